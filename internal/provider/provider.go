@@ -1,0 +1,75 @@
+// Package provider is the Terraform provider: its own configuration, and the list of what it offers.
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-framework/list"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-lakehouse/internal/provider/session"
+)
+
+type lakehouse struct{ version string }
+
+var (
+	_ provider.ProviderWithEphemeralResources = (*lakehouse)(nil)
+	_ provider.ProviderWithListResources      = (*lakehouse)(nil)
+	_ provider.ProviderWithActions            = (*lakehouse)(nil)
+)
+
+// New returns the provider's factory.
+func New(version string) func() provider.Provider {
+	return func() provider.Provider { return &lakehouse{version: version} }
+}
+
+func (p *lakehouse) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName, resp.Version = "lakehouse", p.version
+}
+
+func (p *lakehouse) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	settings := session.Settings{Pending: true}
+	if req.Config.Raw.IsFullyKnown() {
+		var config configModel
+		resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
+		settings = config.settings(&resp.Diagnostics)
+	}
+	s := session.New(settings)
+	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData, resp.ListResourceData, resp.ActionData = s, s, s, s, s
+}
+
+func (p *lakehouse) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{
+		// Cloudflare
+
+		// Iceberg
+	}
+}
+
+func (p *lakehouse) DataSources(context.Context) []func() datasource.DataSource {
+	return []func() datasource.DataSource{
+		// Cloudflare
+
+		// Iceberg
+	}
+}
+
+func (p *lakehouse) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
+	return []func() ephemeral.EphemeralResource{}
+}
+
+func (p *lakehouse) ListResources(context.Context) []func() list.ListResource {
+	return []func() list.ListResource{
+		// Cloudflare
+
+		// Iceberg
+	}
+}
+
+func (p *lakehouse) Actions(context.Context) []func() action.Action {
+	return []func() action.Action{}
+}
