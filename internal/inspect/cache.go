@@ -1,0 +1,111 @@
+package inspect
+
+import (
+	"context"
+	"math"
+	"runtime"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
+
+	"terraform-provider-lakehouse/internal/inspect/avro"
+)
+
+// Storage reaches the files of one table.
+type Storage interface {
+	// Read returns a whole file, or an error if it is larger than maxBytes.
+	Read(ctx context.Context, location string, maxBytes int64) ([]byte, error)
+	// List calls found with the location of every file that starts with prefix.
+	List(ctx context.Context, prefix string, found func(location string)) error
+}
+
+const (
+	cacheBytes = 24 << 20
+	// Each decoder has this much being fetched or waiting for it, which hides storage's latency and bounds memory.
+	bytesAheadPerDecoder = 8 << 20
+	maxDecoders          = 8
+	maxFetches           = 64
+)
+
+// Cache is what all reads in one process share: recently fetched manifests and manifest lists, which never change,
+// and the limits on memory and cores.
+type Cache struct {
+	mu      sync.Mutex
+	files   *simplelru.LRU[string, []byte]
+	size    int
+	fetches singleflight.Group
+
+	ahead      *semaphore.Weighted
+	aheadBytes int64
+	decoders   chan *avro.Reader
+}
+
+// NewCache returns an empty cache.
+func NewCache() *Cache {
+	decoders := min(max(runtime.GOMAXPROCS(0), 2), maxDecoders)
+	c := &Cache{aheadBytes: int64(decoders) * bytesAheadPerDecoder, decoders: make(chan *avro.Reader, decoders)}
+	c.ahead = semaphore.NewWeighted(c.aheadBytes)
+	c.files, _ = simplelru.NewLRU(math.MaxInt, func(_ string, data []byte) { c.size -= len(data) }) // fails only for a size below 1
+	for range decoders {
+		c.decoders <- new(avro.Reader)
+	}
+	return c
+}
+
+// reserve waits until there is room for a file of about that size.
+func (c *Cache) reserve(ctx context.Context, size int64) (release func(), err error) {
+	size = min(max(size, c.aheadBytes/maxFetches), c.aheadBytes)
+	return func() { c.ahead.Release(size) }, c.ahead.Acquire(ctx, size)
+}
+
+func (c *Cache) fetch(ctx context.Context, key string, read func(context.Context) ([]byte, error)) ([]byte, error) {
+	result := c.fetches.DoChan(key, func() (any, error) {
+		c.mu.Lock()
+		data, ok := c.files.Get(key)
+		c.mu.Unlock()
+		if ok {
+			return data, nil
+		}
+		// Others may be waiting for this fetch, so it outlives the read that started it.
+		data, err := read(context.WithoutCancel(ctx))
+		if err == nil {
+			c.add(key, data)
+		}
+		return data, err
+	})
+	select {
+	case r := <-result:
+		data, _ := r.Val.([]byte)
+		return data, r.Err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (c *Cache) add(key string, data []byte) {
+	if len(data) > cacheBytes {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.files.Add(key, data)
+	for c.size += len(data); c.size > cacheBytes; {
+		c.files.RemoveOldest()
+	}
+}
+
+func (c *Cache) decode(ctx context.Context, data []byte, read func(*avro.File) error) error {
+	select {
+	case reader := <-c.decoders:
+		defer func() { c.decoders <- reader }()
+		file, err := reader.Open(data)
+		if err != nil {
+			return err
+		}
+		return read(file)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
