@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"terraform-provider-lakehouse/internal/provider/lookup"
 	"terraform-provider-lakehouse/internal/provider/session"
 )
 
@@ -55,6 +56,7 @@ func (p *lakehouse) DataSources(context.Context) []func() datasource.DataSource 
 		// Cloudflare
 
 		// Iceberg
+		lookup.NewNamespaces, lookup.NewTables, lookup.NewTable, lookup.NewSnapshots, lookup.NewSnapshot,
 	}
 }
 
