@@ -102,15 +102,14 @@ type firstEntries struct {
 	last *entry
 }
 
-func (f *firstEntries) offer(e *entry) error {
+func (f *firstEntries) offer(e *entry) {
 	if f.limit == 0 || f.last != nil && compareEntries(e, f.last) >= 0 {
-		return nil
+		return
 	}
 	if f.entries = append(f.entries, e.clone()); len(f.entries)/2 >= f.limit {
 		f.trim()
 		f.last = f.entries[f.limit-1]
 	}
-	return nil
 }
 
 func (f *firstEntries) trim() {

@@ -55,9 +55,9 @@ func (l *Listing[Row]) list(ctx context.Context, r *Reader, query Query, s scan)
 	}
 	l.UncoveredSpecs = s.filter.uncoveredSpecs(manifests)
 	visit := s.visit
-	s.visit = func(e *entry) error {
+	s.visit = func(e *entry) {
 		l.Totals.add(e)
-		return visit(e)
+		visit(e)
 	}
 	return r.scan(ctx, manifests, s)
 }
@@ -76,7 +76,7 @@ func (r *Reader) Partitions(ctx context.Context, query Query) (*Listing[Partitio
 		bySpec[id] = map[string]*Totals{}
 	}
 	listing := &Listing[Partition]{}
-	err := listing.list(ctx, r, query, scan{visit: func(e *entry) error {
+	err := listing.list(ctx, r, query, scan{visit: func(e *entry) {
 		partitions := bySpec[e.manifest.SpecID]
 		totals := partitions[string(e.partition)]
 		if totals == nil {
@@ -85,7 +85,6 @@ func (r *Reader) Partitions(ctx context.Context, query Query) (*Listing[Partitio
 			listing.Total++
 		}
 		totals.add(e)
-		return nil
 	}})
 	if err != nil {
 		return nil, err

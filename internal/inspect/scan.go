@@ -16,17 +16,17 @@ type scan struct {
 	// columns are the field ids whose statistics are wanted, ascending.
 	columns []int64
 	// visit is called for one file at a time, in no fixed order.
-	visit func(*entry) error
+	visit func(*entry)
 }
 
 // scan fetches manifests ahead of decoding them, and decodes on all cores. It keeps nothing but what visit does.
 func (r *Reader) scan(ctx context.Context, manifests []*Manifest, s scan) error {
 	var mu sync.Mutex
 	visit := s.visit
-	s.visit = func(e *entry) error {
+	s.visit = func(e *entry) {
 		mu.Lock()
 		defer mu.Unlock()
-		return visit(e)
+		visit(e)
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, m := range manifests {
@@ -68,7 +68,7 @@ func (r *Reader) scanManifest(m *Manifest, file *avro.File, s scan) error {
 		if files, rows = files+1, rows+e.records; filesKnown && files > wantFiles {
 			d.Fail(fmt.Errorf("it holds more than the %d live files that the manifest list counts", wantFiles))
 		} else if conditions.match(e.partition) {
-			d.Fail(s.visit(&e.entry))
+			s.visit(&e.entry)
 		}
 	})
 	// A file that was cut between two blocks is still valid Avro, and deflate has no checksum.

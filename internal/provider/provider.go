@@ -57,6 +57,7 @@ func (p *lakehouse) DataSources(context.Context) []func() datasource.DataSource 
 
 		// Iceberg
 		lookup.NewNamespaces, lookup.NewTables, lookup.NewTable, lookup.NewSnapshots, lookup.NewSnapshot,
+		lookup.NewManifests, lookup.NewFiles, lookup.NewPartitions, lookup.NewDrift,
 	}
 }
 

@@ -161,8 +161,8 @@ func buffer(req *http.Request, resp *http.Response) error {
 		resp.Body = http.NoBody
 		return nil
 	}
-	tooLarge := fmt.Errorf("%w: it is larger than %d MB", ErrRefused, MaxReplyBytes>>20)
-	if resp.ContentLength > MaxReplyBytes {
+	limit, tooLarge := replyLimit(req.Context())
+	if resp.ContentLength > limit {
 		return tooLarge
 	}
 	var data []byte
@@ -171,12 +171,12 @@ func buffer(req *http.Request, resp *http.Response) error {
 		data = make([]byte, resp.ContentLength)
 		_, err = io.ReadFull(stream, data)
 	} else {
-		data, err = io.ReadAll(io.LimitReader(stream, MaxReplyBytes+1))
+		data, err = io.ReadAll(io.LimitReader(stream, limit+1))
 	}
 	if err != nil {
 		return fmt.Errorf("reading the reply: %w", err)
 	}
-	if len(data) > MaxReplyBytes {
+	if int64(len(data)) > limit {
 		return tooLarge
 	}
 	if resp.StatusCode >= http.StatusBadRequest {

@@ -50,6 +50,11 @@ func merged[M ~map[string]V, V any](parts ...M) M {
 	return all
 }
 
+// from makes a part's output one of the whole.
+func from[T, Part any](out output[Part], get func(T) Part) output[T] {
+	return output[T]{out.attribute, func(of T) tftypes.Value { return out.value(get(of)) }}
+}
+
 // through makes a part's outputs those of the whole. They are all null where there is no such part.
 func through[T, Part any](part outputs[*Part], get func(T) *Part) outputs[T] {
 	whole := outputs[T]{}

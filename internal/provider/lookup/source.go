@@ -26,6 +26,8 @@ type source[T any] struct {
 	arguments map[string]schema.Attribute
 	outputs   outputs[T]
 	read      func(context.Context, *request) (T, error)
+	// validate, if set, checks what the arguments' own validators cannot. Arguments may be unknown.
+	validate func(context.Context, *request)
 }
 
 func (s *source[T]) Metadata(_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse) {
@@ -34,6 +36,12 @@ func (s *source[T]) Metadata(_ context.Context, req datasource.MetadataRequest, 
 
 func (s *source[T]) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = schema.Schema{MarkdownDescription: s.description, Attributes: merged(s.outputs.attributes(), s.arguments)}
+}
+
+func (s *source[T]) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
+	if s.validate != nil {
+		s.validate(ctx, &request{config: req.Config, diags: &resp.Diagnostics})
+	}
 }
 
 func (s *source[T]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {

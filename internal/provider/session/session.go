@@ -63,6 +63,7 @@ func New(settings Settings) *Session {
 	config.Transport = transport.New(transport.Options{Timeout: s.RequestTimeout})
 	if s.Rest == nil {
 		config.Token = s.APIToken
+		config.S3.Endpoint = cmp.Or(config.S3.Endpoint, s.S3Endpoint)
 		config.TokenAdvice = "The token was rejected: check the provider's api_token, or CLOUDFLARE_API_TOKEN."
 		config.PermissionAdvice = `The token needs the permission "Workers R2 Data Catalog Read" on this account, or "Workers R2 Data Catalog Write" to change anything.`
 	} else {
