@@ -116,7 +116,7 @@ func (c *Client) HasObjects(ctx context.Context, name string) (bool, error) {
 // DeleteBucket deletes an empty bucket, or fails with ErrNotEmpty. A missing one is no error.
 func (c *Client) DeleteBucket(ctx context.Context, name string) error {
 	_, err := c.buckets.Delete(ctx, name, r2.BucketDeleteParams{AccountID: c.in.AccountID})
-	return ignoreNotFound(markNotFound(err, codeNoBucket))
+	return IgnoreNotFound(markNotFound(err, codeNoBucket))
 }
 
 type bucketJob struct {

@@ -95,7 +95,7 @@ func (c *Client) DeleteCatalog(ctx context.Context, bucket string, force bool) e
 	remove := func() error {
 		// Success has no body, so only a read tells it from an empty reply of a proxy.
 		lingering := func(err error) bool { return errors.Is(err, errStillThere) }
-		return ignoreNotFound(await(ctx, bucketLag, "the catalog of "+bucket+" is still visible", lingering, func() error {
+		return IgnoreNotFound(await(ctx, bucketLag, "the catalog of "+bucket+" is still visible", lingering, func() error {
 			if err := c.catalogs.Delete(ctx, bucket, params); err != nil {
 				return markNotFound(err, noCatalog...)
 			}
@@ -122,7 +122,7 @@ func (c *Client) DeleteCatalog(ctx context.Context, bucket string, force bool) e
 // reenable undoes a disabling, unless the catalog has gone since: enabling would make a new one.
 func (c *Client) reenable(ctx context.Context, bucket string) error {
 	if _, err := c.Catalog(ctx, bucket); err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	return c.EnableCatalog(ctx, bucket)
 }

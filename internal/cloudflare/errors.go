@@ -162,7 +162,8 @@ func markNotFound(err error, codes ...int) error {
 
 func isNotFound(err error) bool { return errors.Is(err, ErrNotFound) }
 
-func ignoreNotFound(err error) error {
+// IgnoreNotFound is nil for ErrNotFound, and otherwise err.
+func IgnoreNotFound(err error) error {
 	if isNotFound(err) {
 		return nil
 	}

@@ -149,7 +149,7 @@ func (c *Client) TablesLeftOut(ctx context.Context, bucket string, wanted Mainte
 			if err != nil || (own.Compacts() || !wanted.Compacts()) && (own.Expires() || !wanted.Expires()) {
 				tables[i] = Table{}
 			}
-			return ignoreNotFound(err)
+			return IgnoreNotFound(err)
 		})
 	}
 	if err := group.Wait(); err != nil {

@@ -173,7 +173,7 @@ func (c *Client) AwaitToken(ctx context.Context, value, bucket string) error {
 	always := func(error) bool { return true }
 	return await(ctx, tokenLag, "the new token does not work yet", always, func() error {
 		_, err := c.catalog(ctx, bucket, option.WithAPIToken(value))
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	})
 }
 
@@ -187,7 +187,7 @@ func (c *Client) UpdateToken(ctx context.Context, id string, spec TokenSpec) (To
 // DeleteToken revokes a token. A missing one is no error.
 func (c *Client) DeleteToken(ctx context.Context, id string) error {
 	_, err := c.tokens.Delete(ctx, escapeSegment(id), accounts.TokenDeleteParams{AccountID: c.in.AccountID})
-	return ignoreNotFound(markNotFound(c.confirmMissingToken(ctx, id, err), codeNoToken))
+	return IgnoreNotFound(markNotFound(c.confirmMissingToken(ctx, id, err), codeNoToken))
 }
 
 // TokenByValue finds the account token that has this secret. It fails with ErrNotFound where that

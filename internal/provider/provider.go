@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"terraform-provider-lakehouse/internal/provider/account"
 	"terraform-provider-lakehouse/internal/provider/lookup"
 	"terraform-provider-lakehouse/internal/provider/session"
 )
@@ -46,6 +47,11 @@ func (p *lakehouse) Configure(ctx context.Context, req provider.ConfigureRequest
 func (p *lakehouse) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		// Cloudflare
+		account.NewBucket,
+		account.NewCatalog,
+		account.NewToken,
+		account.NewCatalogMaintenance,
+		account.NewTableMaintenance,
 
 		// Iceberg
 	}
@@ -54,6 +60,8 @@ func (p *lakehouse) Resources(context.Context) []func() resource.Resource {
 func (p *lakehouse) DataSources(context.Context) []func() datasource.DataSource {
 	return []func() datasource.DataSource{
 		// Cloudflare
+		account.NewCatalogDataSource,
+		account.NewConnection,
 
 		// Iceberg
 		lookup.NewNamespaces, lookup.NewTables, lookup.NewTable, lookup.NewSnapshots, lookup.NewSnapshot,
@@ -62,12 +70,14 @@ func (p *lakehouse) DataSources(context.Context) []func() datasource.DataSource 
 }
 
 func (p *lakehouse) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
-	return []func() ephemeral.EphemeralResource{}
+	return []func() ephemeral.EphemeralResource{account.NewEphemeralToken}
 }
 
 func (p *lakehouse) ListResources(context.Context) []func() list.ListResource {
 	return []func() list.ListResource{
 		// Cloudflare
+		account.NewBucketList,
+		account.NewCatalogList,
 
 		// Iceberg
 	}
