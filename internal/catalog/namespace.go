@@ -58,13 +58,15 @@ func nonNil(properties map[string]string) map[string]string {
 	return copied
 }
 
-// UpdateNamespace sets and removes properties.
-func (c *Client) UpdateNamespace(ctx context.Context, namespace []string, set map[string]string, remove []string) error {
-	if err := CheckNamespace(namespace); err != nil {
+// UpdateNamespace sends what change makes of the live properties, if anything.
+func (c *Client) UpdateNamespace(ctx context.Context, namespace []string, change func(live map[string]string) (set map[string]string, remove []string)) error {
+	live, err := c.Namespace(ctx, namespace)
+	if err != nil {
 		return err
 	}
-	c.pool.loads.stopSharing()
-	_, err := c.rest.UpdateNamespaceProperties(transport.Repeatable(ctx), namespace, append([]string{}, remove...), nonNil(set))
+	if set, remove := change(live); len(set)+len(remove) > 0 {
+		_, err = c.rest.UpdateNamespaceProperties(transport.Repeatable(ctx), namespace, remove, set)
+	}
 	return explain(err)
 }
 
@@ -119,7 +121,7 @@ func (c *Client) Namespaces(ctx context.Context, parent []string) ([][]string, e
 	return slices.CompactFunc(children, slices.Equal), nil
 }
 
-// Descendants lists the namespaces at every depth below parent, each before its children.
+// Descendants lists the namespaces at every depth below parent, each before its children. It does not look inside one that CheckNamespace refuses.
 func (c *Client) Descendants(ctx context.Context, parent []string) ([][]string, error) {
 	children, err := c.Namespaces(ctx, parent)
 	if err != nil {
@@ -127,6 +129,10 @@ func (c *Client) Descendants(ctx context.Context, parent []string) ([][]string, 
 	}
 	var all [][]string
 	for _, child := range children {
+		if CheckNamespace(child) != nil {
+			all = append(all, child)
+			continue
+		}
 		below, err := c.Descendants(ctx, child)
 		if err != nil {
 			return nil, err

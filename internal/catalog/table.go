@@ -21,6 +21,9 @@ type Table struct {
 	reply  tableReply
 }
 
+// Warehouse names the table's catalog.
+func (t *Table) Warehouse() string { return t.client.warehouse }
+
 // LoadTable asks the catalog.
 func (c *Client) LoadTable(ctx context.Context, id Ident) (*Table, error) {
 	return c.fetch(ctx, id, func(ctx context.Context) (*table.Table, error) { return c.rest.LoadTable(ctx, id.Parts()) })
@@ -32,7 +35,12 @@ func (c *Client) LoadOwnTable(ctx context.Context, id Ident, uuid string) (*Tabl
 	if err != nil {
 		return nil, err
 	}
-	return loaded, checkUUID(id, loaded.Metadata.TableUUID().String(), uuid)
+	return loaded, loaded.CheckUUID(uuid)
+}
+
+// CheckUUID fails with ErrReplaced if the table has another UUID.
+func (t *Table) CheckUUID(uuid string) error {
+	return checkUUID(t.Ident, t.Metadata.TableUUID().String(), uuid)
 }
 
 func (c *Client) fetch(ctx context.Context, id Ident, send func(context.Context) (*table.Table, error)) (*Table, error) {

@@ -102,18 +102,8 @@ type addSchema struct {
 	LastColumnID int             `json:"last-column-id"`
 }
 
-// propertyUpdates leaves out what is so already.
 func (m *Migration) propertyUpdates(live map[string]string) ([]table.Update, error) {
-	set := map[string]string{}
-	var remove []string
-	for _, step := range m.Steps {
-		switch value, exists := live[step.To]; {
-		case step.Kind == SetProperty && (!exists || value != m.want.Properties[step.To]):
-			set[step.To] = m.want.Properties[step.To]
-		case step.Kind == RemoveProperty && exists:
-			remove = append(remove, step.To)
-		}
-	}
+	set, remove := m.properties.Against(live)
 	if !reflect.DeepEqual(m.live.NameMapping, m.Target.NameMapping) {
 		mapping, err := json.Marshal(m.Target.NameMapping)
 		if err != nil {

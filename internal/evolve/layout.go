@@ -89,10 +89,12 @@ func (p *planner) diffPartitioning() {
 	if p.want.PartitionBy != nil {
 		fields = p.bindPartitionTerms(fields)
 	}
-	switch {
+	switch unchanged := slices.Equal(fields, withoutVoids(current)); {
+	case unchanged && len(p.Steps) == 0:
+		return
 	case p.Target.FormatVersion == 1:
 		fields = p.keepSlots(current, fields)
-	case slices.Equal(fields, withoutVoids(current)) && !slices.ContainsFunc(current, func(f tabledef.PartitionField) bool { return p.staleVoid(f, fields) }):
+	case unchanged && !slices.ContainsFunc(current, func(f tabledef.PartitionField) bool { return p.staleVoid(f, fields) }):
 		return
 	}
 	if slices.Equal(fields, current) {

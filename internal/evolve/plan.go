@@ -6,7 +6,6 @@ package evolve
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/apache/iceberg-go"
@@ -14,8 +13,11 @@ import (
 	"terraform-provider-lakehouse/internal/tabledef"
 )
 
-// DefaultFormatVersion is a new table's format.
-const DefaultFormatVersion = 2
+// The format of a new table, and the newest that there is.
+const (
+	DefaultFormatVersion = 2
+	MaxFormatVersion     = 3
+)
 
 // Declaration is the table that the user wants. A nil list or a zero format leaves that part as it is.
 type Declaration struct {
@@ -28,6 +30,8 @@ type Declaration struct {
 
 	DropColumns, KeepColumns, AllowUnsafe []tabledef.Path
 	RefuseUndeclared                      bool
+	// LayoutPending is set if the identifier fields, partitioning or sort order are known only at apply.
+	LayoutPending bool
 }
 
 // Owned is what the last apply declared.
@@ -49,16 +53,17 @@ type Migration struct {
 	Target   *tabledef.Table
 	Declared []*tabledef.Field
 
-	live *tabledef.Table
-	want Declaration
+	live       *tabledef.Table
+	properties PropertyChange
 }
 
 type planner struct {
 	Migration
 	owned              Owned
+	want               Declaration
 	drop, keep, unsafe pathSet
 	declared           map[int]bool
-	// incomplete is set if a type is not known yet, so that terms cannot be bound.
+	// incomplete is set if a type or a term is not known yet, so that terms cannot be bound.
 	incomplete bool
 }
 
@@ -66,8 +71,8 @@ type planner struct {
 func Plan(live *tabledef.Table, owned Owned, want Declaration) *Migration {
 	target := *live
 	p := &planner{
-		Migration: Migration{Target: &target, Declared: owned.Columns, live: live, want: want},
-		owned:     owned, declared: map[int]bool{},
+		Migration: Migration{Target: &target, Declared: owned.Columns, live: live},
+		owned:     owned, want: want, declared: map[int]bool{}, incomplete: want.LayoutPending,
 		drop: newPathSet(want.DropColumns), keep: newPathSet(want.KeepColumns), unsafe: newPathSet(want.AllowUnsafe),
 	}
 	if version := cmp.Or(want.FormatVersion, live.FormatVersion); version != live.FormatVersion {
@@ -98,7 +103,7 @@ func Create(want Declaration) *Migration {
 
 // Validate returns the errors that a declaration has whatever the table is like.
 func Validate(want Declaration) []Finding {
-	want.FormatVersion = cmp.Or(want.FormatVersion, 3)
+	want.FormatVersion = cmp.Or(want.FormatVersion, MaxFormatVersion)
 	keep := newPathSet(want.KeepColumns)
 	return slices.DeleteFunc(Create(want).Errors(), func(f Finding) bool {
 		return f.Code == CodeUnknownColumn && keep.covers(f.Path)
@@ -110,33 +115,18 @@ func (m *Migration) Errors() []Finding {
 	return slices.DeleteFunc(slices.Clone(m.Findings), func(f Finding) bool { return f.Warning })
 }
 
+// KeepsFieldsOf reports whether a later plan of the same declaration gives each existing column the id that this one does.
+func (m *Migration) KeepsFieldsOf(later *Migration) bool {
+	var same func(a, b []*tabledef.Field) bool
+	same = func(a, b []*tabledef.Field) bool {
+		return slices.EqualFunc(a, b, func(a, b *tabledef.Field) bool {
+			return a.ID > m.live.LastColumnID || a.ID == b.ID && same(a.Children, b.Children)
+		})
+	}
+	return same(m.Declared, later.Declared)
+}
+
 func (p *planner) step(step Step) { p.Steps = append(p.Steps, step) }
-
-func (p *planner) diffProperties() {
-	set, remove := PropertyChanges(p.owned.Properties, p.want.Properties)
-	for _, key := range slices.Sorted(maps.Keys(set)) {
-		p.step(Step{Kind: SetProperty, To: key})
-	}
-	for _, key := range remove {
-		p.step(Step{Kind: RemoveProperty, To: key})
-	}
-}
-
-// PropertyChanges compares the properties that were declared with those that are.
-func PropertyChanges(owned, want map[string]string) (set map[string]string, remove []string) {
-	set = map[string]string{}
-	for key, value := range want {
-		if had, ok := owned[key]; !ok || had != value {
-			set[key] = value
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(owned)) {
-		if _, ok := want[key]; !ok {
-			remove = append(remove, key)
-		}
-	}
-	return set, remove
-}
 
 // pathSet ignores case, as siblings cannot differ by it alone.
 type pathSet map[string]bool

@@ -14,6 +14,7 @@ import (
 	"terraform-provider-lakehouse/internal/provider/account"
 	"terraform-provider-lakehouse/internal/provider/lookup"
 	"terraform-provider-lakehouse/internal/provider/session"
+	"terraform-provider-lakehouse/internal/provider/tables"
 )
 
 type lakehouse struct{ version string }
@@ -54,6 +55,7 @@ func (p *lakehouse) Resources(context.Context) []func() resource.Resource {
 		account.NewTableMaintenance,
 
 		// Iceberg
+		tables.NewNamespace, tables.NewTable, tables.NewView, tables.NewRef,
 	}
 }
 
@@ -80,9 +82,10 @@ func (p *lakehouse) ListResources(context.Context) []func() list.ListResource {
 		account.NewCatalogList,
 
 		// Iceberg
+		tables.NewNamespaceList, tables.NewTableList, tables.NewViewList,
 	}
 }
 
 func (p *lakehouse) Actions(context.Context) []func() action.Action {
-	return []func() action.Action{}
+	return []func() action.Action{tables.NewRollback}
 }

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-lakehouse/internal/cloudflare"
 	"terraform-provider-lakehouse/internal/inspect"
 )
 
@@ -18,20 +16,13 @@ const maxUnlimitedRows = 10_000
 
 const needsStorage = " It needs read access to the table's storage: the credentials that the catalog vends, or the provider's `s3` argument."
 
-// sharedCache belongs to the process, whose memory and cores it rations. A process serves one plan or one apply.
-var sharedCache = sync.OnceValue(inspect.NewCache)
-
 // reader opens the snapshot that the arguments select.
 func (r *request) reader(ctx context.Context) (*inspect.Reader, error) {
 	loaded, err := r.table(ctx, "table")
 	if err != nil {
 		return nil, err
 	}
-	var endpoint string
-	if account, _, ok := cloudflare.SplitWarehouse(r.text(ctx, "catalog")); ok && r.session.Rest == nil {
-		endpoint = r.session.S3URL(account)
-	}
-	return inspect.NewReader(loaded.Metadata, r.selector(ctx), loaded.Storage(endpoint), sharedCache())
+	return r.session.Reader(loaded, r.selector(ctx))
 }
 
 // ofSnapshot is a result together with the id of the snapshot that it is about.

@@ -41,6 +41,7 @@ func (p parser) ValidateString(_ context.Context, req validator.StringRequest, r
 // The validators of the arguments that many types have.
 var (
 	ValidDuration  = Parses("duration", ParseDuration)
+	ValidTime      = Parses("time", ParseTime)
 	ValidNamespace = Parses("namespace", ParseNamespace)
 	ValidName      = parser{"name", catalog.CheckName}
 )

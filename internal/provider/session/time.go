@@ -70,3 +70,12 @@ func KeepDuration(state types.String, live time.Duration) types.String {
 	}
 	return types.StringValue(FormatDuration(live))
 }
+
+// ParseTime reads an RFC 3339 time, which must have its zone.
+func ParseTime(text string) (time.Time, error) {
+	parsed, err := time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1))
+	if err != nil {
+		return time.Time{}, errors.New(`a time needs a date, a time of day and a zone, as in "2030-01-31T09:30:00Z" (RFC 3339)`)
+	}
+	return parsed, nil
+}
