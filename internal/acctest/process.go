@@ -113,6 +113,9 @@ func (p *Process) Await(ready func() bool) {
 	}
 }
 
+// Output is what the command has printed so far.
+func (p *Process) Output() string { return p.output.String() }
+
 // AwaitOutput waits until the command has printed text.
 func (p *Process) AwaitOutput(text string) {
 	p.t.Helper()
