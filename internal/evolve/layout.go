@@ -112,14 +112,16 @@ func (p *planner) diffPartitioning() {
 	}
 	p.Target.SpecID = spec.ID
 
-	if !slices.EqualFunc(fields, current, sameValues) {
-		p.step(Step{Kind: SetPartitioning, From: joined(p.live.PartitionBy()), To: joined(p.Target.PartitionBy())})
-	}
-	for _, field := range fields {
-		i := slices.IndexFunc(current, func(f tabledef.PartitionField) bool { return f.ID == field.ID && sameValues(f, field) })
-		if i >= 0 && current[i].Name != field.Name {
+	renamed := false
+	for _, field := range withoutVoids(fields) {
+		i := slices.IndexFunc(current, func(f tabledef.PartitionField) bool { return f.ID == field.ID })
+		if i >= 0 && current[i].Name != field.Name && sameValues(current[i], field) {
+			renamed = true
 			p.step(Step{Kind: RenamePartitionField, From: current[i].Name, To: field.Name})
 		}
+	}
+	if !renamed || !slices.EqualFunc(withoutVoids(fields), withoutVoids(current), sameValues) {
+		p.step(Step{Kind: SetPartitioning, From: joined(p.live.PartitionBy()), To: joined(p.Target.PartitionBy())})
 	}
 }
 
