@@ -56,6 +56,7 @@ func NewTrino(t testing.TB, catalogs map[string]string, env ...string) *Trino {
 
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "plugin"), 0o750))
 	require.NoError(t, os.Symlink(filepath.Join(home, "plugin", "iceberg"), filepath.Join(dir, "plugin", "iceberg")))
+	// With static catalogs, writes fail for some seconds after the start, until the node has announced them.
 	writeFile(t, filepath.Join(dir, "etc", "config.properties"), fmt.Sprintf(`coordinator=true
 node-scheduler.include-coordinator=true
 http-server.http.port=%d
@@ -66,6 +67,7 @@ node.internal-address=127.0.0.1
 node.external-address=127.0.0.1
 node.bind-ip=127.0.0.1
 plugin.dir=plugin
+catalog.management=dynamic
 `, port, trino.url))
 	for name, properties := range catalogs {
 		writeFile(t, filepath.Join(dir, "etc", "catalog", name+".properties"), properties)
