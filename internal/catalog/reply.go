@@ -125,17 +125,16 @@ type tableReply struct {
 
 func (r *tableReply) read(body []byte) ([]byte, error) {
 	r.size = len(body)
-	if err := json.Unmarshal(body, &r.vended); err != nil {
-		return nil, err
-	}
 	if nesting(body) > maxNesting {
-		return nil, errors.New("it is nested too deeply")
+		return nil, errTooDeep
 	}
 	return quoteDefaults(body), nil
 }
 
 // maxNesting leaves room for 100 levels of structs. iceberg-go's parse time grows with depth times size.
 const maxNesting = 400
+
+var errTooDeep = errors.New("it is nested too deeply")
 
 func nesting(body []byte) (deepest int) {
 	depth, inString := 0, false

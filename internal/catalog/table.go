@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -48,11 +49,9 @@ func (c *Client) fetch(ctx context.Context, id Ident, send func(context.Context)
 		return nil, err
 	}
 	t := &Table{Ident: id, client: c}
-	fetched, err := send(withReplyHook(ctx, t.reply.read))
-	if err != nil {
-		return nil, explain(err)
+	if _, err := send(withReplyHook(ctx, t.take)); !errors.Is(err, errReplyTaken) {
+		return nil, explain(cmp.Or(err, errors.New("the catalog's reply holds no table")))
 	}
-	t.Metadata, t.MetadataLocation = fetched.Metadata(), fetched.MetadataLocation()
 	return t, nil
 }
 

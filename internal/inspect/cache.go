@@ -23,10 +23,10 @@ type Storage interface {
 
 const (
 	cacheBytes = 24 << 20
-	// Each decoder has this much being fetched or waiting for it, which hides storage's latency and bounds memory.
-	bytesAheadPerDecoder = 8 << 20
-	maxDecoders          = 8
-	maxFetches           = 64
+	// aheadBytes may be on their way or waiting for a decoder, which hides storage's latency and bounds memory.
+	aheadBytes  = 16 << 20
+	maxDecoders = 8
+	maxFetches  = 64
 )
 
 // Cache is what all reads in one process share: recently fetched manifests and manifest lists, which never change,
@@ -37,16 +37,14 @@ type Cache struct {
 	size    int
 	fetches singleflight.Group
 
-	ahead      *semaphore.Weighted
-	aheadBytes int64
-	decoders   chan *avro.Reader
+	ahead    *semaphore.Weighted
+	decoders chan *avro.Reader
 }
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
 	decoders := min(max(runtime.GOMAXPROCS(0), 2), maxDecoders)
-	c := &Cache{aheadBytes: int64(decoders) * bytesAheadPerDecoder, decoders: make(chan *avro.Reader, decoders)}
-	c.ahead = semaphore.NewWeighted(c.aheadBytes)
+	c := &Cache{ahead: semaphore.NewWeighted(aheadBytes), decoders: make(chan *avro.Reader, decoders)}
 	c.files, _ = simplelru.NewLRU(math.MaxInt, func(_ string, data []byte) { c.size -= len(data) }) // fails only for a size below 1
 	for range decoders {
 		c.decoders <- new(avro.Reader)
@@ -56,8 +54,12 @@ func NewCache() *Cache {
 
 // reserve waits until there is room for a file of about that size.
 func (c *Cache) reserve(ctx context.Context, size int64) (release func(), err error) {
-	size = min(max(size, c.aheadBytes/maxFetches), c.aheadBytes)
-	return func() { c.ahead.Release(size) }, c.ahead.Acquire(ctx, size)
+	share := int64(aheadBytes)
+	if size < aheadBytes {
+		// Manifests of the usual 8 MB get a discount, or they could not keep every decoder busy.
+		share = min(max(size, aheadBytes/maxFetches), aheadBytes/int64(cap(c.decoders)+2))
+	}
+	return func() { c.ahead.Release(share) }, c.ahead.Acquire(ctx, share)
 }
 
 func (c *Cache) fetch(ctx context.Context, key string, read func(context.Context) ([]byte, error)) ([]byte, error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -25,7 +24,6 @@ type arguments = map[string]schema.Attribute
 
 var (
 	validSnapshotID = session.Parses("snapshot id", inspect.ParseSnapshotID)
-	validTime       = session.Parses("time", parseTime)
 	validRef        = stringvalidator.LengthAtLeast(1)
 	catalogArgument = optionalText(session.CatalogDescription)
 )
@@ -36,14 +34,6 @@ func optionalText(description string, validators ...validator.String) schema.Str
 
 func optionalCount(description string) schema.Attribute {
 	return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: []validator.Int64{int64validator.AtLeast(0)}}
-}
-
-func parseTime(text string) (time.Time, error) {
-	value, err := tabledef.ParseValue(tabledef.TimestampTzNs, text)
-	if err != nil {
-		return time.Time{}, errors.New(`it must be an RFC 3339 time with its zone, such as "2024-01-31T09:30:00Z"`)
-	}
-	return time.Parse(time.RFC3339Nano, value.Text())
 }
 
 func formatID(id *int64) *string {
@@ -105,14 +95,14 @@ func snapshotArguments() arguments {
 	return merged(tableArguments("table"), arguments{
 		"snapshot_id": id,
 		"ref":         optionalText("Selects the head of a branch, or a tag.", validRef, stringvalidator.ConflictsWith(path.MatchRoot("as_of"))),
-		"as_of":       optionalText("Selects the snapshot that was current at an RFC 3339 time. It follows the table's snapshot log, and so is right after a rollback.", validTime),
+		"as_of":       optionalText("Selects the snapshot that was current at an RFC 3339 time. It follows the table's snapshot log, and so is right after a rollback.", session.ValidTime),
 		"previous":    optionalCount("Steps back this many parents from the selected snapshot."),
 	})
 }
 
 func (r *request) selector(ctx context.Context) inspect.Selector {
 	return inspect.Selector{
-		ID: parsed(ctx, r, "snapshot_id", inspect.ParseSnapshotID), Ref: r.text(ctx, "ref"), AsOf: parsed(ctx, r, "as_of", parseTime),
+		ID: parsed(ctx, r, "snapshot_id", inspect.ParseSnapshotID), Ref: r.text(ctx, "ref"), AsOf: parsed(ctx, r, "as_of", session.ParseTime),
 		Previous: int(argument[types.Int64](ctx, r, "previous").ValueInt64()),
 	}
 }

@@ -81,7 +81,7 @@ func NewSnapshots() datasource.DataSource {
 			"ref": optionalText("Keeps the head of this branch or tag and its ancestors. Left out, all retained snapshots are listed, "+
 				"with those of other branches and those that were rolled back; `\"main\"` gives the table's own history.", validRef),
 			"operation": optionalText("Keeps one kind of commit: `append`, `overwrite`, `delete` or `replace`.", session.Parses("operation", parseOperation)),
-			"since":     optionalText("Keeps what was committed at this RFC 3339 time or later.", validTime),
+			"since":     optionalText("Keeps what was committed at this RFC 3339 time or later.", session.ValidTime),
 			"since_snapshot_id": optionalText("Keeps what came after this snapshot on `ref`, or on `main`. "+
 				"It is an error if that cannot be told, because the snapshot was rolled back or the history after it has expired.", validSnapshotID),
 			"limit": optionalCount(fmt.Sprintf("The most snapshots to list. Defaults to %d; 0 gives `total` alone.", defaultSnapshotLimit)),
@@ -104,7 +104,7 @@ func readHistory(ctx context.Context, r *request) (history, error) {
 	matching, err := inspect.History(loaded.Metadata, inspect.HistoryFilter{
 		Ref:       r.text(ctx, "ref"),
 		Operation: *cmp.Or(parsed(ctx, r, "operation", parseOperation), new(table.Operation)),
-		Since:     parsed(ctx, r, "since", parseTime),
+		Since:     parsed(ctx, r, "since", session.ParseTime),
 		SinceID:   parsed(ctx, r, "since_snapshot_id", inspect.ParseSnapshotID),
 	})
 	return history{matching, *cmp.Or(r.number(ctx, "limit"), new(int64(defaultSnapshotLimit)))}, err
