@@ -37,7 +37,7 @@ func (c *Client) CreateNamespace(ctx context.Context, namespace []string, proper
 	if taken, err := exists(ctx); err != nil || taken {
 		return errorIfTaken(err)
 	}
-	err := c.write(ctx, func() error { return c.rest.CreateNamespace(ctx, namespace, nonNil(properties)) }, exists)
+	err := c.write(ctx, func(ctx context.Context) error { return c.rest.CreateNamespace(ctx, namespace, nonNil(properties)) }, exists)
 	if len(namespace) > 1 {
 		return c.blameNamespace(ctx, namespace[:len(namespace)-1], err)
 	}
@@ -75,7 +75,7 @@ func (c *Client) DropNamespace(ctx context.Context, namespace []string) error {
 	if err := CheckNamespace(namespace); err != nil {
 		return err
 	}
-	return c.drop(ctx, func() error { return c.rest.DropNamespace(ctx, namespace) }, func(ctx context.Context) error {
+	return c.drop(ctx, func(ctx context.Context) error { return c.rest.DropNamespace(ctx, namespace) }, func(ctx context.Context) error {
 		_, err := c.Namespace(ctx, namespace)
 		return err
 	})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 
@@ -70,7 +71,7 @@ func (c *Client) CreateTable(ctx context.Context, id Ident, t NewTable) (*Table,
 		return nil, errorIfTaken(err)
 	}
 	var created *Table
-	err := c.write(ctx, func() (err error) {
+	err := c.write(ctx, func(ctx context.Context) (err error) {
 		created, err = c.fetch(ctx, id, func(ctx context.Context) (*table.Table, error) {
 			return c.rest.CreateTable(ctx, id.Parts(), t.Schema, icebergcatalog.WithPartitionSpec(t.Spec), icebergcatalog.WithSortOrder(t.Order),
 				icebergcatalog.WithLocation(t.Location), icebergcatalog.WithProperties(t.Properties))
@@ -81,9 +82,10 @@ func (c *Client) CreateTable(ctx context.Context, id Ident, t NewTable) (*Table,
 		if gone, err := absent(err); gone || err != nil {
 			return false, err
 		}
-		// One that already has data is somebody else's.
+		// One that has data, or other columns, is somebody else's.
 		created = loaded
-		return loaded.Metadata.CurrentSnapshot() == nil, nil
+		sameName := func(a, b iceberg.NestedField) bool { return a.Name == b.Name }
+		return loaded.Metadata.CurrentSnapshot() == nil && slices.EqualFunc(loaded.Metadata.CurrentSchema().Fields(), t.Schema.Fields(), sameName), nil
 	})
 	if err != nil {
 		return nil, c.blameNamespace(ctx, id.Namespace, err)
@@ -149,7 +151,7 @@ func (c *Client) mayExist(ctx context.Context, id Ident) (bool, error) {
 // RenameTable moves the table with that UUID, and succeeds if it has moved already.
 func (c *Client) RenameTable(ctx context.Context, from, to Ident, uuid string) error {
 	c.names.add(to)
-	return c.rename(ctx, from, to, func() error {
+	return c.rename(ctx, from, to, func(ctx context.Context) error {
 		_, err := c.fetch(ctx, to, func(ctx context.Context) (*table.Table, error) { return c.rest.RenameTable(ctx, from.Parts(), to.Parts()) })
 		return err
 	}, func(ctx context.Context, id Ident) error {
@@ -172,7 +174,7 @@ func (c *Client) DropTable(ctx context.Context, id Ident, uuid string, purge boo
 	if purge {
 		send = c.rest.PurgeTable
 	}
-	return c.drop(ctx, func() error { return send(ctx, id.Parts()) }, load)
+	return c.drop(ctx, func(ctx context.Context) error { return send(ctx, id.Parts()) }, load)
 }
 
 // Commit is one atomic change to a table.

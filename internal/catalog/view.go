@@ -43,7 +43,7 @@ func (c *Client) CreateView(ctx context.Context, id Ident, version *view.Version
 	if taken, err := exists(ctx); err != nil || taken {
 		return nil, errorIfTaken(err)
 	}
-	err := c.write(ctx, func() (err error) {
+	err := c.write(ctx, func(ctx context.Context) (err error) {
 		created, err = viewMetadata(c.rest.CreateView(ctx, id.Parts(), version, schema, icebergcatalog.WithViewProperties(nonNil(properties))))
 		return err
 	}, exists)
@@ -70,7 +70,7 @@ func (c *Client) ChangeView(ctx context.Context, id Ident, uuid string, next fun
 
 // RenameView moves the view with that UUID, and succeeds if it has moved already.
 func (c *Client) RenameView(ctx context.Context, from, to Ident, uuid string) error {
-	return c.rename(ctx, from, to, func() error {
+	return c.rename(ctx, from, to, func(ctx context.Context) error {
 		_, err := c.rest.RenameView(ctx, from.Parts(), to.Parts())
 		return err
 	}, func(ctx context.Context, id Ident) error {
@@ -88,5 +88,5 @@ func (c *Client) DropView(ctx context.Context, id Ident, uuid string) error {
 	if gone, err := absent(load(ctx)); gone || err != nil {
 		return err
 	}
-	return c.drop(ctx, func() error { return c.rest.DropView(ctx, id.Parts()) }, load)
+	return c.drop(ctx, func(ctx context.Context) error { return c.rest.DropView(ctx, id.Parts()) }, load)
 }

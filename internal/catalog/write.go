@@ -18,12 +18,13 @@ var ErrOutcomeUnknown = errors.New("the catalog could not be asked whether the c
 
 // write sends a request until its outcome is known. After a failure that may have
 // landed, it looks before sending again; from then on even a refusal may mean success.
-func (c *Client) write(ctx context.Context, send func() error, landed func(context.Context) (bool, error)) error {
+func (c *Client) write(ctx context.Context, send func(context.Context) error, landed func(context.Context) (bool, error)) error {
 	c.pool.loads.stopSharing()
 	uncertain := false
 	for attempt := 0; ; attempt++ {
-		err := explain(send())
-		uncertain = uncertain || Uncertain(err)
+		watched, resent := transport.Watch(ctx)
+		err := explain(send(watched))
+		uncertain = uncertain || Uncertain(err) || resent()
 		if err == nil || !uncertain {
 			return err
 		}
@@ -53,7 +54,7 @@ func LookContext(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // drop succeeds once load no longer finds the object. R2 refuses to drop a missing one with 403.
-func (c *Client) drop(ctx context.Context, send func() error, load func(context.Context) error) error {
+func (c *Client) drop(ctx context.Context, send func(context.Context) error, load func(context.Context) error) error {
 	gone := func(ctx context.Context) (bool, error) {
 		err := load(ctx)
 		if errors.Is(err, ErrReplaced) {
@@ -71,7 +72,7 @@ func (c *Client) drop(ctx context.Context, send func() error, load func(context.
 }
 
 // rename moves an object, which load finds by name only if its UUID is the expected one.
-func (c *Client) rename(ctx context.Context, from, to Ident, send func() error, load func(context.Context, Ident) error) error {
+func (c *Client) rename(ctx context.Context, from, to Ident, send func(context.Context) error, load func(context.Context, Ident) error) error {
 	if err := to.check(); err != nil {
 		return err
 	}

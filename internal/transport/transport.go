@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -65,6 +66,15 @@ func Repeatable(ctx context.Context) context.Context {
 	return context.WithValue(ctx, repeatableKey{}, true)
 }
 
+type resentKey struct{}
+
+// Watch returns a context, and a way to ask whether a request made with it was sent more than once.
+// A gateway may answer 429 for a write that it passed on, and the second try then meets the first.
+func Watch(ctx context.Context) (context.Context, func() bool) {
+	resent := new(atomic.Bool)
+	return context.WithValue(ctx, resentKey{}, resent), resent.Load
+}
+
 // Transient reports whether a status says nothing about the request itself:
 // a write that gets one may or may not have been carried out.
 func Transient(status int) bool {
@@ -109,6 +119,9 @@ func (t *retrying) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		if err := Wait(ctx, pause, target+": "+reason); err != nil {
 			return nil, err
+		}
+		if resent, ok := ctx.Value(resentKey{}).(*atomic.Bool); ok {
+			resent.Store(true)
 		}
 	}
 }
