@@ -91,8 +91,8 @@ linters:
   exclusions:
     presets: [comments, common-false-positives, std-error-handling]
     rules:
-      # Tests run programs and open files at paths that they chose themselves.
-      - path: _test\.go|internal/acctest/
+      # Tests and the demo run programs and open files at paths that they chose themselves.
+      - path: _test\.go|internal/acctest/|internal/cmd/demo/
         linters: [gosec]
 
 formatters:

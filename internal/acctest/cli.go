@@ -115,10 +115,11 @@ func (w *Workspace) CopyFrom(dir string) *Workspace {
 	require.NoError(w.t, os.CopyFS(w.Dir, os.DirFS(Path(w.t, dir))))
 	files, err := filepath.Glob(filepath.Join(w.Dir, "*.tf"))
 	require.NoError(w.t, err)
-	config := ""
+	contents := []string{""}
 	for _, file := range files {
-		config += "\n" + w.Read(filepath.Base(file))
+		contents = append(contents, w.Read(filepath.Base(file)))
 	}
+	config := strings.Join(contents, "\n")
 	if !strings.Contains(config, "required_providers") {
 		w.Write("versions.tf", requiredProvider)
 	}

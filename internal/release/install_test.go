@@ -36,10 +36,15 @@ func TestReleaseInstallsFromItsZip(t *testing.T) {
 		dir := t.TempDir()
 		acctest.Start(t, dir, []string{}, filepath.Join(unpacked, "lakehouse-sandbox"), "-dir=data", "-env-file=env").AwaitOutput("is ready")
 		w := acctest.NewWorkspace(t, cli, strings.Fields(read(t, filepath.Join(dir, "env")))...)
-		w.Write("cli.tfrc", fmt.Sprintf("provider_installation {\nfilesystem_mirror {\npath = %q\n}\n}\n", mirror))
-		w.Env = append(w.Env, "TF_CLI_CONFIG_FILE=cli.tfrc")
+		useMirror(w, mirror)
 		applyQuickstart(t, w)
 	})
+}
+
+// useMirror has the CLI install the provider with init, from a directory and nowhere else.
+func useMirror(w *acctest.Workspace, mirror string) {
+	w.Write("cli.tfrc", fmt.Sprintf("provider_installation {\nfilesystem_mirror {\npath = %q\n}\n}\n", mirror))
+	w.Env = append(w.Env, "TF_CLI_CONFIG_FILE=cli.tfrc")
 }
 
 // snapshotRelease builds the release for this platform alone, and returns its directory.

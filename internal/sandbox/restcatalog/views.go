@@ -1,6 +1,9 @@
 package restcatalog
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/view"
 	"github.com/google/uuid"
@@ -42,7 +45,13 @@ func (c *call) commitView(relation *store.Relation) ([]byte, error) {
 		Requirements view.Requirements `json:"requirements"`
 		Updates      view.Updates      `json:"updates"`
 	}
-	if err := c.decode(&body); err != nil {
+	var peek struct {
+		Updates []struct {
+			Added   *view.Version `json:"view-version"`
+			Current int64         `json:"view-version-id"`
+		} `json:"updates"`
+	}
+	if err := cmp.Or(c.decode(&body), c.decode(&peek)); err != nil {
 		return nil, err
 	}
 	base, err := view.ParseMetadataBytes(shieldLongs(c.contents.Metadata(relation)))
@@ -58,7 +67,17 @@ func (c *call) commitView(relation *store.Relation) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, update := range body.Updates {
+	// A version that the view had before keeps its id. iceberg-go's builder would list it twice.
+	earlier := -1
+	for i, update := range body.Updates {
+		if added := peek.Updates[i].Added; added != nil {
+			if earlier = slices.IndexFunc(base.Versions(), added.Equals); earlier >= 0 {
+				continue
+			}
+		}
+		if peek.Updates[i].Current == view.LastAddedID && earlier >= 0 {
+			update = view.NewSetCurrentVersionUpdate(base.Versions()[earlier].VersionID)
+		}
 		if err := update.Apply(builder); err != nil {
 			return nil, badRequest("%s: %v", update.Action(), err)
 		}
