@@ -13,7 +13,10 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/terraform-plugin-testing/tfversion"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 )
 
 // ProviderSource is the address that test configurations find the provider at.
@@ -42,7 +45,7 @@ func Path(t testing.TB, parts ...string) string {
 func Tool(t testing.TB, name string) string {
 	t.Helper()
 	for _, candidate := range []string{Path(t, ".tools", "bin", name), name} {
-		if path, err := exec.LookPath(candidate); err == nil {
+		if path, err := exec.LookPath(candidate); err == nil && (name != "terraform" || isRecentTerraform(t, path)) {
 			return path
 		}
 	}
@@ -50,12 +53,25 @@ func Tool(t testing.TB, name string) string {
 	return ""
 }
 
+var terraformVersions sync.Map
+
+// isRecentTerraform reports whether it has list resources and actions.
+func isRecentTerraform(t testing.TB, path string) bool {
+	t.Helper()
+	output, known := terraformVersions.Load(path)
+	if !known {
+		output = Start(t, ".", cleanEnv(t.TempDir()), path, "version", "-json").Succeed().Stdout
+		terraformVersions.Store(path, output)
+	}
+	return version.Must(version.NewVersion(gjson.Get(fmt.Sprint(output), "terraform_version").Str)).GreaterThanOrEqual(tfversion.Version1_14_0)
+}
+
 func missing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {
-		t.Fatalf("%s is missing: run `make tools`", what)
+		t.Fatalf("%s is missing or too old: run `make tools`", what)
 	}
-	t.Skipf("%s is missing: run `make tools`", what)
+	t.Skipf("%s is missing or too old: run `make tools`", what)
 }
 
 // cleanEnv has none of the user's credentials or settings, and turns off every look-up that leaves the machine.

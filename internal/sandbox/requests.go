@@ -99,6 +99,8 @@ func (s *Sandbox) serve(w http.ResponseWriter, r *http.Request) {
 	if fault != nil {
 		handler = fault.wrap(handler)
 	}
+	s.handling.RLock()
+	defer s.handling.RUnlock()
 	handler.ServeHTTP(w, r)
 }
 

@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"io"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -89,4 +90,23 @@ func TestObjects(t *testing.T) {
 	require.ErrorContains(t, put(t, client, "absent", "a"), "NoSuchBucket")
 	require.ErrorContains(t, put(t, s3Client(box, keys.AccessKeyID, "mistyped"), "lake", "a"), "SignatureDoesNotMatch")
 	assert.Equal(t, 401, acctest.HTTP(t, "", "GET", box.S3URL+"/lake/ab", "").Status)
+}
+
+func TestReadsSurviveOverwrites(t *testing.T) {
+	t.Parallel()
+	box := acctest.NewSandbox(t)
+	box.NewCatalog("lake")
+	require.NoError(t, box.PutObject("lake", "key", []byte("content")))
+	var clients sync.WaitGroup
+	for range 4 {
+		clients.Go(func() {
+			for range 300 {
+				assert.NoError(t, box.PutObject("lake", "key", []byte("content")))
+				content, err := box.GetObject("lake", "key")
+				assert.NoError(t, err)
+				assert.Equal(t, "content", string(content))
+			}
+		})
+	}
+	clients.Wait()
 }

@@ -58,6 +58,8 @@ type Sandbox struct {
 	handlers map[Service]http.Handler
 	stop     context.CancelFunc
 	workers  sync.WaitGroup
+	// handling is held for reading by each request that is using the store.
+	handling sync.RWMutex
 
 	mu           sync.Mutex
 	keepRequests bool
@@ -142,6 +144,8 @@ func (s *Sandbox) Close() error {
 	s.stop()
 	err := s.server.Close()
 	s.workers.Wait()
+	s.handling.Lock()
+	defer s.handling.Unlock()
 	return errors.Join(err, s.store.Close())
 }
 

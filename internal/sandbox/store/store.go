@@ -4,6 +4,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -27,6 +29,8 @@ const format = "lakehouse-sandbox 1"
 type Store struct {
 	db      *bbolt.DB
 	blobDir string
+	// readers keeps a replaced object's content until the transactions that can still see it have ended.
+	readers sync.RWMutex
 }
 
 // Open opens dir, setting it up if it is missing or empty.
@@ -82,33 +86,44 @@ type Tx struct {
 }
 
 // View runs a read-only transaction.
-func (s *Store) View(work func(*Tx) error) error { return s.Transact(false, work) }
+func (s *Store) View(work func(*Tx) error) error {
+	s.readers.RLock()
+	defer s.readers.RUnlock()
+	return s.db.View((&Tx{store: s}).run(work))
+}
 
 // Update runs a transaction that takes effect wholly or not at all, one at a time.
-func (s *Store) Update(work func(*Tx) error) error { return s.Transact(true, work) }
-
-// Transact is Update if writable, and otherwise View.
-func (s *Store) Transact(writable bool, work func(*Tx) error) error {
-	run := s.db.View
-	if writable {
-		run = s.db.Update
-	}
+func (s *Store) Update(work func(*Tx) error) error {
 	tx := &Tx{store: s}
-	err := run(func(bolt *bbolt.Tx) error {
-		tx.bolt = bolt
-		if err := work(tx); tx.err == nil {
-			return err
-		}
-		return tx.err
-	})
+	err := s.db.Update(tx.run(work))
 	unreferenced := tx.dropped
 	if err != nil {
 		unreferenced = tx.written
+	}
+	if len(unreferenced) > 0 {
+		s.readers.Lock()
+		defer s.readers.Unlock()
 	}
 	for _, blob := range unreferenced {
 		_ = os.Remove(s.blobPath(blob)) // A leftover file only wastes space.
 	}
 	return err
+}
+
+// Transact is Update if writable, and otherwise View.
+func (s *Store) Transact(writable bool, work func(*Tx) error) error {
+	if writable {
+		return s.Update(work)
+	}
+	return s.View(work)
+}
+
+func (tx *Tx) run(work func(*Tx) error) func(*bbolt.Tx) error {
+	return func(bolt *bbolt.Tx) error {
+		tx.bolt = bolt
+		err := work(tx)
+		return cmp.Or(tx.err, err)
+	}
 }
 
 func (tx *Tx) check(err error) bool {
