@@ -152,7 +152,9 @@ func (c *Client) mayExist(ctx context.Context, id Ident) (bool, error) {
 func (c *Client) RenameTable(ctx context.Context, from, to Ident, uuid string) error {
 	c.names.add(to)
 	return c.rename(ctx, from, to, func(ctx context.Context) error {
-		_, err := c.fetch(ctx, to, func(ctx context.Context) (*table.Table, error) { return c.rest.RenameTable(ctx, from.Parts(), to.Parts()) })
+		_, err := c.fetch(ctx, to, func(ctx context.Context) (*table.Table, error) {
+			return c.rest.RenameTable(ctx, from.Parts(), to.Parts())
+		})
 		return err
 	}, func(ctx context.Context, id Ident) error {
 		_, err := c.LoadOwnTable(ctx, id, uuid)
