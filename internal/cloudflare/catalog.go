@@ -80,36 +80,49 @@ func (c *Client) EnableCatalog(ctx context.Context, bucket string) error {
 	return nil
 }
 
-// DisableCatalog stops a catalog from serving, and keeps its tables.
-func (c *Client) DisableCatalog(ctx context.Context, bucket string) error {
-	return c.catalogs.Disable(ctx, bucket, basin.BasinCatalogDisableParams{AccountID: c.in.AccountID})
+var errUnchanged = errors.New("the catalog is unchanged after Cloudflare accepted the request")
+
+// confirmed repeats a call whose success has no body until a read shows its effect:
+// nothing else tells that success from the empty reply of a proxy.
+func (c *Client) confirmed(ctx context.Context, bucket string, call func() error, done func(Catalog) bool) error {
+	unchanged := func(err error) bool { return errors.Is(err, errUnchanged) }
+	return await(ctx, bucketLag, "the catalog of "+bucket+" has not changed yet", unchanged, func() error {
+		if err := call(); err != nil {
+			return markNotFound(err, noCatalog...)
+		}
+		catalog, err := c.Catalog(ctx, bucket)
+		if err == nil && !done(catalog) {
+			return errUnchanged
+		}
+		return err
+	})
 }
 
-var errStillThere = errors.New("the catalog is still there after Cloudflare accepted its deletion")
+// DisableCatalog stops a catalog from serving, and keeps its tables.
+func (c *Client) DisableCatalog(ctx context.Context, bucket string) error {
+	disable := func() error {
+		return c.catalogs.Disable(ctx, bucket, basin.BasinCatalogDisableParams{AccountID: c.in.AccountID})
+	}
+	return c.confirmed(ctx, bucket, disable, func(catalog Catalog) bool { return !catalog.Active })
+}
 
-// DeleteCatalog deletes an active catalog, with force whatever it holds, and never an object in the bucket.
+// DeleteCatalog deletes a catalog, with force whatever it holds, and never an object in the bucket.
 // A missing one is no error.
 func (c *Client) DeleteCatalog(ctx context.Context, bucket string, force bool) error {
 	params := basin.BasinCatalogDeleteParams{AccountID: c.in.AccountID}
 	params.Force.Value, params.Force.Present = force, force
 	remove := func() error {
-		// Success has no body, so only a read tells it from an empty reply of a proxy.
-		lingering := func(err error) bool { return errors.Is(err, errStillThere) }
-		return IgnoreNotFound(await(ctx, bucketLag, "the catalog of "+bucket+" is still visible", lingering, func() error {
-			if err := c.catalogs.Delete(ctx, bucket, params); err != nil {
-				return markNotFound(err, noCatalog...)
-			}
-			if _, err := c.Catalog(ctx, bucket); err != nil {
-				return err
-			}
-			return errStillThere
-		}))
+		send := func() error { return c.catalogs.Delete(ctx, bucket, params) }
+		return IgnoreNotFound(c.confirmed(ctx, bucket, send, func(Catalog) bool { return false }))
 	}
 	err := remove()
 	if e := refusal(err); e == nil || e.Status != http.StatusBadRequest && e.Status != http.StatusConflict {
 		return err
 	}
 	// Cloudflare does not say whether it deletes an active catalog.
+	if catalog, lookErr := c.Catalog(ctx, bucket); lookErr != nil || !catalog.Active {
+		return err
+	}
 	if err = c.DisableCatalog(ctx, bucket); err == nil {
 		err = remove()
 	}

@@ -1,0 +1,7 @@
+data "lakehouse_catalog" "lake" {
+  bucket = "acme-lake"
+}
+
+output "compaction_is_on" {
+  value = data.lakehouse_catalog.lake.compaction.enabled
+}

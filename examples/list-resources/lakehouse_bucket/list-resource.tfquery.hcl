@@ -1,0 +1,7 @@
+list "lakehouse_bucket" "acme" {
+  provider = lakehouse
+
+  config {
+    prefix = "acme-"
+  }
+}

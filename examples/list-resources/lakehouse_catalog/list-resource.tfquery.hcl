@@ -1,0 +1,7 @@
+list "lakehouse_catalog" "acme" {
+  provider = lakehouse
+
+  config {
+    prefix = "acme-"
+  }
+}

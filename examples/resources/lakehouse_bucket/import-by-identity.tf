@@ -1,0 +1,6 @@
+import {
+  to = lakehouse_bucket.lake
+  identity = {
+    name = "acme-lake"
+  }
+}

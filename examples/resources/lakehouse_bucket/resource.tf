@@ -1,0 +1,4 @@
+resource "lakehouse_bucket" "lake" {
+  name          = "acme-lake"
+  location_hint = "weur"
+}

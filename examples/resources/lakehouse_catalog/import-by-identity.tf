@@ -1,0 +1,6 @@
+import {
+  to = lakehouse_catalog.lake
+  identity = {
+    bucket = "acme-lake"
+  }
+}
