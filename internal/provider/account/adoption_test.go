@@ -2,6 +2,8 @@ package account_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -104,15 +106,27 @@ list "lakehouse_catalog" "all" { provider = lakehouse }`)
 	require.Empty(t, writes(box))
 }
 
-// officialState is a state file of Cloudflare's provider. Each resource is a type, a name, a schema version and attributes.
-func officialState(cli acctest.CLI, resources ...[4]string) string {
-	registry := map[acctest.CLI]string{acctest.Terraform: "registry.terraform.io", acctest.OpenTofu: "registry.opentofu.org"}[cli]
+// officialProvider stands in for the address of Cloudflare's provider, of which only the last part counts.
+const officialProvider = "terraform.local/cloudflare/cloudflare"
+
+// withOfficialState starts a workspace from a state file of Cloudflare's provider. Each resource is a type, a name, a schema version and attributes.
+func withOfficialState(t *testing.T, w *acctest.Workspace, resources ...[4]string) *acctest.Workspace {
+	t.Helper()
 	entries := make([]string, len(resources))
 	for i, r := range resources {
-		entries[i] = fmt.Sprintf(`{"mode":"managed","type":%q,"name":%q,"provider":"provider[\"%s/cloudflare/cloudflare\"]",
-  "instances":[{"schema_version":%s,"attributes":{"account_id":%q,%s},"sensitive_attributes":[]}]}`, r[0], r[1], registry, r[2], sandbox.AccountID, r[3])
+		entries[i] = fmt.Sprintf(`{"mode":"managed","type":%q,"name":%q,"provider":"provider[\"%s\"]",
+  "instances":[{"schema_version":%s,"attributes":{"account_id":%q,%s},"sensitive_attributes":[]}]}`, r[0], r[1], officialProvider, r[2], sandbox.AccountID, r[3])
 	}
-	return `{"version":4,"terraform_version":"1.11.0","serial":1,"lineage":"5d8f5a2c-0000-4000-8000-000000000000","outputs":{},"resources":[` + strings.Join(entries, ",") + "]}"
+	w.Write("terraform.tfstate", `{"version":4,"terraform_version":"1.11.0","serial":1,"lineage":"5d8f5a2c-0000-4000-8000-000000000000","outputs":{},"resources":[`+strings.Join(entries, ",")+"]}")
+
+	// The CLI insists on starting the provider that the state names, but asks it nothing about a resource that has moved. Ours will do.
+	plugins := t.TempDir()
+	for _, name := range []string{"lakehouse", "cloudflare"} {
+		require.NoError(t, os.Symlink(acctest.ProviderBinary(t), filepath.Join(plugins, "terraform-provider-"+name)))
+	}
+	w.Write("cli.tfrc", fmt.Sprintf("provider_installation {\ndev_overrides {\n%q = %q\n%q = %[2]q\n}\n}", acctest.ProviderSource, plugins, officialProvider))
+	w.Env = append(w.Env, "TF_CLI_CONFIG_FILE="+filepath.Join(w.Dir, "cli.tfrc"))
+	return w
 }
 
 func moved(from, to string) string { return "moved {\nfrom = " + from + "\nto = " + to + "\n}" }
@@ -133,14 +147,13 @@ func TestMovedFromCloudflaresProvider(t *testing.T) {
 		made := buildByHand(box)
 		box.API("POST", "/r2/buckets", `{"name":"old"}`)
 		box.ResetRequests()
-		w := box.Workspace(cli)
-		w.Write("terraform.tfstate", officialState(cli,
+		w := withOfficialState(t, box.Workspace(cli),
 			[4]string{"cloudflare_r2_bucket", "lake", "500", `"id":"lake","name":"lake","location":"ENAM","jurisdiction":"default","storage_class":"InfrequentAccess","creation_date":"2026-01-01T00:00:00.000Z"`},
 			[4]string{"cloudflare_r2_bucket", "old", "0", `"id":"old","name":"old","location":"wnam"`},
 			[4]string{"cloudflare_r2_data_catalog", "lake", "500", `"id":"550e8400-e29b-41d4-a716-446655440000","bucket_name":"lake","name":"` + warehouse + `","bucket":null,"status":null,"credential_status":null,"maintenance_config":null`},
 			[4]string{"cloudflare_account_token", "job", "501", fmt.Sprintf(`"id":%s,"name":"job","value":%s,"status":"active","expires_on":"2090-01-01T00:00:00Z","not_before":null,
   "issued_on":"2026-01-01T00:00:00Z","modified_on":"2026-01-01T00:00:00Z","last_used_on":null,"condition":null,"provisioner_id":null,"policies":%s`, made.Get("id").Raw, made.Get("value").Raw, officialPolicies(made))},
-		))
+		)
 		w.Config(bucket(`location_hint = "enam"`), catalog(""), token("job", "write", `expires_on = "2090-01-01T00:00:00Z"`), `resource "lakehouse_bucket" "old" { name = "old" }`,
 			moved("cloudflare_r2_bucket.lake", "lakehouse_bucket.lake"), moved("cloudflare_r2_bucket.old", "lakehouse_bucket.old"),
 			moved("cloudflare_r2_data_catalog.lake", "lakehouse_catalog.lake"), moved("cloudflare_account_token.job", "lakehouse_token.job"))
@@ -153,12 +166,11 @@ func TestMovedFromCloudflaresProvider(t *testing.T) {
 
 func TestMovedSaysWhyNot(t *testing.T) {
 	t.Parallel()
-	w := acctest.NewSandbox(t).Workspace(acctest.Terraform)
-	w.Write("terraform.tfstate", officialState(acctest.Terraform,
+	w := withOfficialState(t, acctest.NewSandbox(t).Workspace(acctest.Terraform),
 		[4]string{"cloudflare_r2_bucket", "lake", "500", `"id":"lake","name":"lake","jurisdiction":"eu"`},
 		[4]string{"cloudflare_account_token", "job", "0", `"id":"1","name":"job","value":"the-secret","policies":` + strings.Replace(writerPolicies, string(store.ItemWrite), string(store.ItemRead), 1)},
 		[4]string{"cloudflare_api_token", "user", "501", `"id":"2","name":"user"`},
-	))
+	)
 	w.Config(bucket(""), token("job", "write", ""), token("user", "read", ""), moved("cloudflare_r2_bucket.lake", "lakehouse_bucket.lake"),
 		moved("cloudflare_account_token.job", "lakehouse_token.job"), moved("cloudflare_api_token.user", "lakehouse_token.user"))
 	failed := w.PlanFails()

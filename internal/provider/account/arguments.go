@@ -53,7 +53,6 @@ func (c choices) keep(state types.String, live string) types.String {
 var (
 	validBucket    = session.Parses("bucket name", parseBucket)
 	validWarehouse = session.Parses("catalog", parseWarehouse)
-	validTime      = session.Parses("time", parseTime)
 	validIPRange   = session.Parses("address range", parseIPRange)
 
 	notInBucketName = regexp.MustCompile(`[^a-z0-9]+`)
@@ -87,19 +86,10 @@ func parseWarehouse(name string) (warehouse, error) {
 	return warehouse{account, bucket}, nil
 }
 
-// parseTime drops fractions of a second, which Cloudflare refuses.
-func parseTime(text string) (time.Time, error) {
-	parsed, err := time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1))
-	if err != nil {
-		return time.Time{}, errors.New(`a time needs a date, a time of day and a zone, as in "2030-01-31T00:00:00Z" (RFC 3339)`)
-	}
-	return parsed.Truncate(time.Second), nil
-}
-
-// timeOf is the zero time for null.
+// timeOf is the zero time for null. It drops fractions of a second, which Cloudflare refuses.
 func timeOf(argument types.String) time.Time {
-	parsed, _ := parseTime(argument.ValueString())
-	return parsed
+	parsed, _ := session.ParseTime(argument.ValueString())
+	return parsed.Truncate(time.Second)
 }
 
 // keepTime returns the live time, in the state's spelling if that means the same.

@@ -161,12 +161,12 @@ func (r *tableMaintenanceResource) Read(ctx context.Context, req resource.ReadRe
 		if !imported && (errors.Is(err, session.ErrCatalogDisabled) || errors.Is(err, cloudflare.ErrDisabled)) {
 			return nil
 		}
-		assumed := state.settings()
 		if imported {
-			// Nothing says which settings are overrides, so an import takes over the jobs that run.
-			assumed = canonical(assumed)
+			// Nothing says which settings are overrides, so an import takes over both jobs.
+			live = canonical(live)
+			state.Compaction, state.Expiration = types.DynamicValue(compactionObject(*live.Compaction)), types.DynamicValue(expirationObject(*live.Expiration))
 		}
-		state.describe(assumed, live)
+		state.describe(state.settings(), live)
 		state.TableUUID = uuid
 		return err
 	})

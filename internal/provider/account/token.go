@@ -50,10 +50,10 @@ func (r *tokenResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 			"buckets": schema.SetAttribute{Required: true, ElementType: types.StringType, Validators: validBuckets, MarkdownDescription: bucketsDescription},
 			"sql":     schema.BoolAttribute{Optional: true, Computed: true, Default: booldefault.StaticBool(false), MarkdownDescription: sqlDescription},
 			"expires_on": schema.StringAttribute{
-				Optional: true, Validators: []validator.String{validTime}, MarkdownDescription: "When the token stops working, in RFC 3339 form. By default it never does.",
+				Optional: true, Validators: []validator.String{session.ValidTime}, MarkdownDescription: "When the token stops working, in RFC 3339 form. By default it never does.",
 			},
 			"not_before": schema.StringAttribute{
-				Optional: true, Validators: []validator.String{validTime}, MarkdownDescription: "When the token starts working, in RFC 3339 form.",
+				Optional: true, Validators: []validator.String{session.ValidTime}, MarkdownDescription: "When the token starts working, in RFC 3339 form.",
 			},
 			"allowed_ips": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType,

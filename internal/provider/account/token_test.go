@@ -111,7 +111,7 @@ func TestInterruptWhileWaitingForATokenKeepsIt(t *testing.T) {
 	apply := w.Start("apply", "-auto-approve")
 	apply.Await(func() bool { return strings.Contains(fmt.Sprint(box.Requests(sandbox.API)), "/basin-catalog/lake") })
 	apply.Interrupt()
-	require.Contains(t, apply.Wait().Text(), "interrupted while waiting")
+	require.Contains(t, apply.Wait().Text(), `Token "job" does not work yet`)
 	require.Equal(t, tokensNamed(box, "job")[0].Get("id").Str, w.Resource("lakehouse_token.job").Get("id").Str)
 }
 
