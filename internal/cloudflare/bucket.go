@@ -73,7 +73,7 @@ func (c *Client) CreateBucket(ctx context.Context, spec BucketSpec) (Bucket, err
 	} else if !isNotFound(err) {
 		return Bucket{}, err
 	}
-	once, sent := sendOnce(ctx)
+	once, resent := sendOnce(ctx)
 	for attempt := 0; ; attempt++ {
 		var r reply[Bucket]
 		_, err := c.buckets.New(once, r2.BucketNewParams{AccountID: c.in.AccountID}, jsonBody(spec), r.into())
@@ -81,8 +81,13 @@ func (c *Client) CreateBucket(ctx context.Context, spec BucketSpec) (Bucket, err
 		taken := refusedWith(err, codeBucketExists, codeBucketExistsS3)
 		switch {
 		case err == nil:
+			// A refresh right after would take "not found" for a deletion. The bucket exists however this wait ends.
+			_ = await(ctx, bucketLag, "bucket "+spec.Name+" is not visible yet", isNotFound, func() error {
+				_, err := c.Bucket(ctx, spec.Name)
+				return err
+			})
 			return bucket, nil
-		case taken && sent.Load() == 1:
+		case taken && attempt == 0 && !resent():
 			return Bucket{}, ErrExists
 		case !taken && refusal(err) != nil:
 			return Bucket{}, err

@@ -7,11 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/http/httptrace"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/cloudflare/cloudflare-go/v7/accounts"
@@ -49,8 +47,10 @@ type Client struct {
 	buckets  *r2.BucketService
 	catalogs *basin.BasinCatalogService
 	tokens   *accounts.TokenService
-	// tokenNames holds a *sync.Mutex for each token name that this client has created.
-	tokenNames sync.Map
+
+	mu sync.Mutex
+	// tokenTurns has a lock for each token name that this client has created.
+	tokenTurns map[string]*sync.Mutex
 }
 
 // New returns a client. It makes no request and reads no environment variable.
@@ -67,6 +67,8 @@ func New(options Options) *Client {
 		buckets:   r2.NewBucketService(append(slices.Clip(shared), option.WithHeader("cf-r2-jurisdiction", "default"))...),
 		catalogs:  basin.NewBasinCatalogService(shared...),
 		tokens:    accounts.NewTokenService(shared...),
+
+		tokenTurns: map[string]*sync.Mutex{},
 	}
 	client.in.AccountID.Value = options.AccountID
 	return client
@@ -78,11 +80,9 @@ func (c *Client) AccountID() string { return c.accountID }
 type onceKey struct{}
 
 // sendOnce marks a create, which unlike every other call here is not harmless to repeat.
-// The counter tells how often it went out all the same, after answers of 429.
-func sendOnce(ctx context.Context) (context.Context, *atomic.Int32) {
-	sent := new(atomic.Int32)
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Add(1) }})
-	return context.WithValue(ctx, onceKey{}, true), sent
+// The function tells whether it went out again all the same, after a 429.
+func sendOnce(ctx context.Context) (context.Context, func() bool) {
+	return transport.Watch(context.WithValue(ctx, onceKey{}, true))
 }
 
 // exchange turns every reply but a clear success into an *Error, which the SDK does

@@ -123,16 +123,15 @@ func (c *Client) Tokens(ctx context.Context) ([]Token, error) {
 // knows, so it is found, as a namesake that was not there before, and deleted.
 // If that clean-up fails after a later attempt succeeded, both the token and an error are returned.
 func (c *Client) CreateToken(ctx context.Context, spec TokenSpec) (Token, error) {
-	// Namesakes are made in turn, or one would be taken for the other's stray.
-	lock, _ := c.tokenNames.LoadOrStore(spec.Name, new(sync.Mutex))
-	lock.(*sync.Mutex).Lock()
-	defer lock.(*sync.Mutex).Unlock()
+	turn := c.turnFor(spec.Name)
+	turn.Lock()
+	defer turn.Unlock()
 
 	known, err := c.Tokens(ctx)
 	if err != nil {
 		return Token{}, err
 	}
-	once, sent := sendOnce(ctx)
+	once, resent := sendOnce(ctx)
 	for attempt := 0; ; attempt++ {
 		var r reply[Token]
 		_, err := c.tokens.New(once, accounts.TokenNewParams{AccountID: c.in.AccountID}, jsonBody(spec.sendable()), r.into())
@@ -141,7 +140,7 @@ func (c *Client) CreateToken(ctx context.Context, spec TokenSpec) (Token, error)
 			token, err = Token{}, errors.New("the reply from Cloudflare holds no token")
 		}
 		settled := err == nil || refusal(err) != nil
-		if sent.Load() > 1 || sent.Load() == 1 && !settled {
+		if !settled || attempt > 0 || resent() {
 			if strayErr := c.deleteStrays(ctx, spec, append(known, token)); strayErr != nil {
 				return token, errors.Join(err, fmt.Errorf("a spare token named %q, whose secret nobody has, may be left in the account: %w", spec.Name, strayErr))
 			}
@@ -150,6 +149,14 @@ func (c *Client) CreateToken(ctx context.Context, spec TokenSpec) (Token, error)
 			return token, err
 		}
 	}
+}
+
+// turnFor lets namesakes be made one at a time, or one would be taken for the other's stray.
+func (c *Client) turnFor(name string) *sync.Mutex {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.tokenTurns[name] = cmp.Or(c.tokenTurns[name], new(sync.Mutex))
+	return c.tokenTurns[name]
 }
 
 func (c *Client) deleteStrays(ctx context.Context, spec TokenSpec, known []Token) error {

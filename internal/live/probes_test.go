@@ -125,7 +125,7 @@ var tokenProbes = []probe{
 		reader, path := l.createToken(l.tokenSpec(false)).Value, "/basin-catalog/"+l.bucket
 		return answers(outcome(l.onceSpread(func() acctest.Response { return l.apiAs(reader, "GET", path, "") })), outcome(l.apiAs(reader, "POST", path+"/disable", "")))
 	}},
-	{"the catalog permission put on a bucket opens that catalog; another", "ok; ok", func(l *lab) string {
+	{"the catalog permission put on a bucket opens that catalog; another", "403; 403", func(l *lab) string {
 		other, spec := newLab(l.t, l.account, "other"), l.tokenSpec(false)
 		spec.Policies[0].Resources = spec.Policies[1].Resources
 		token := l.createToken(spec).Value
@@ -164,7 +164,7 @@ var tokenProbes = []probe{
 func keys(object acctest.JSON) string { return fmt.Sprint(slices.Sorted(maps.Keys(object.Map()))) }
 
 var icebergProbes = []probe{
-	{"with a table t, loading T; creating T", "ok; 409 EntityAlreadyExists", func(l *lab) string {
+	{"with a table t, loading T; creating T", "404 TableActionForbidden; ok", func(l *lab) string {
 		l.withTable()
 		return answers(outcome(l.iceberg("GET", "/namespaces/n/tables/T", "")), outcome(l.createTable("T", "long", "2")))
 	}},
@@ -183,7 +183,7 @@ var icebergProbes = []probe{
 	{"a nested namespace without its parent", "404 NamespaceActionForbidden", func(l *lab) string {
 		return outcome(l.createNamespace(`"a","b"`))
 	}},
-	{"metadata files are gzipped", "true", func(l *lab) string {
+	{"metadata files are gzipped", "false", func(l *lab) string {
 		return strconv.FormatBool(strings.Contains(l.withTable().Get("metadata-location").Str, ".gz"))
 	}},
 	{"upgrading to format 3; the format then; a variant column", "ok; 3; ok", func(l *lab) string {

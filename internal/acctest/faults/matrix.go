@@ -18,6 +18,8 @@ type Operation struct {
 	Name, Type string
 	// Setup prepares a new sandbox, and returns the resource block's body before and after. An empty one is no resource.
 	Setup func(t *testing.T, box *acctest.Sandbox) (before, after string)
+	// Meanwhile, if set, changes the sandbox from outside once the first body has been applied.
+	Meanwhile func(box *acctest.Sandbox)
 	// Check looks for anything lost, duplicated or orphaned once the operation has converged.
 	// state picks from the resource's state, and finds nothing after a destroy.
 	Check func(t *testing.T, box *acctest.Sandbox, state func(path string) acctest.JSON)
@@ -58,6 +60,9 @@ func (op Operation) prepare(t *testing.T) (box *acctest.Sandbox, instance *Insta
 	before, after := op.Setup(t, box)
 	instance = NewInstance(t, box, op.Type)
 	require.NoError(t, instance.Apply(before))
+	if op.Meanwhile != nil {
+		op.Meanwhile(box)
+	}
 	box.ResetRequests()
 	return box, instance, after
 }
@@ -67,7 +72,14 @@ func (op Operation) injections(t *testing.T) (all []injection) {
 	t.Helper()
 	box, instance, after := op.prepare(t)
 	require.NoError(t, instance.Apply(after))
-	for i, request := range box.Requests() {
+	all = injectionsInto(box.Requests())
+	require.NotEmpty(t, all, "%s makes no request", op.Name)
+	op.Check(t, box, instance.Get)
+	return all
+}
+
+func injectionsInto(requests []sandbox.Request) (all []injection) {
+	for i, request := range requests {
 		for _, kind := range kinds {
 			all = append(all, injection{i, request.Method, kind, false})
 			if request.IsWrite() {
@@ -75,8 +87,6 @@ func (op Operation) injections(t *testing.T) (all []injection) {
 			}
 		}
 	}
-	require.NotEmpty(t, all, "%s makes no request", op.Name)
-	op.Check(t, box, instance.Get)
 	return all
 }
 
@@ -153,6 +163,9 @@ func (op Operation) surviveThroughCLI(t *testing.T, cli acctest.CLI, fault injec
 	before, after := op.Setup(t, box)
 	if configure(before); before != "" {
 		w.Apply()
+	}
+	if op.Meanwhile != nil {
+		op.Meanwhile(box)
 	}
 	configure(after)
 	fired := fault.arm(box)

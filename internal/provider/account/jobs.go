@@ -62,10 +62,10 @@ func (m jobsModel) settings() cloudflare.Maintenance {
 func (m *jobsModel) describe(assumed, live cloudflare.Maintenance) {
 	live = canonical(live)
 	if assumed.Compaction != nil && *assumed.Compaction != *live.Compaction {
-		m.Compaction = types.DynamicValue(compactionObject(*live.Compaction))
+		m.Compaction = asWritten(compactionObject(*live.Compaction))
 	}
 	if assumed.Expiration != nil && *assumed.Expiration != *live.Expiration {
-		m.Expiration = types.DynamicValue(expirationObject(*live.Expiration))
+		m.Expiration = asWritten(expirationObject(*live.Expiration))
 	}
 }
 
@@ -100,6 +100,17 @@ func expirationObject(job cloudflare.Expiration) types.Object {
 	return types.ObjectValueMust(expirationType, map[string]attr.Value{
 		"enabled": types.BoolValue(bool(job.Enabled)), "max_age": session.OptionalString(job.MaxAge), "min_snapshots": optionalCount(job.MinSnapshots),
 	})
+}
+
+// asWritten leaves out an object's nulls, whose types a configuration cannot repeat.
+func asWritten(object types.Object) types.Dynamic {
+	values, kinds := map[string]attr.Value{}, map[string]attr.Type{}
+	for name, value := range object.Attributes() {
+		if !value.IsNull() {
+			values[name], kinds[name] = value, value.Type(context.Background())
+		}
+	}
+	return types.DynamicValue(types.ObjectValueMust(kinds, values))
 }
 
 func optionalCount(count int64) types.Int64 {

@@ -164,7 +164,7 @@ func (r *tableMaintenanceResource) Read(ctx context.Context, req resource.ReadRe
 		if imported {
 			// Nothing says which settings are overrides, so an import takes over both jobs.
 			live = canonical(live)
-			state.Compaction, state.Expiration = types.DynamicValue(compactionObject(*live.Compaction)), types.DynamicValue(expirationObject(*live.Expiration))
+			state.Compaction, state.Expiration = asWritten(compactionObject(*live.Compaction)), asWritten(expirationObject(*live.Expiration))
 		}
 		state.describe(state.settings(), live)
 		state.TableUUID = uuid
