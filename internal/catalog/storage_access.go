@@ -19,10 +19,10 @@ import (
 const (
 	s3EndpointKey     = "s3.endpoint"
 	s3AccessKeyIDKey  = "s3.access-key-id"
-	s3SecretKey       = "s3.secret-access-key" //nolint:gosec // a setting's name
-	s3SessionTokenKey = "s3.session-token"     //nolint:gosec // a setting's name
+	s3SecretKey       = "s3.secret-access-key"
+	s3SessionTokenKey = "s3.session-token"
 	googleEndpointKey = "gcs.service.host"
-	googleTokenKey    = "gcs.oauth2.token" //nolint:gosec // a setting's name
+	googleTokenKey    = "gcs.oauth2.token"
 )
 
 const googleEndpoint = "https://storage.googleapis.com"

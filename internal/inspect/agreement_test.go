@@ -100,7 +100,7 @@ func randomTable(t *testing.T, random *rand.Rand) *acctest.Synthetic {
 
 func TestAgreesWithIcebergGoOnRandomTables(t *testing.T) {
 	for seed := range uint64(40) {
-		random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // seeded
+		random := rand.New(rand.NewPCG(seed, 0))
 		s := randomTable(t, random)
 		reader, column := open(t, s), 1+random.IntN(s.Schemas[0].NumFields())
 		name, query := fmt.Sprint("c", column), all

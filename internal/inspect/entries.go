@@ -217,7 +217,7 @@ func (e *entryDecoder) decodePartition(d *avro.Decoder, node *avro.Node) {
 		if e.nulls[slot] {
 			e.partition = binary.LittleEndian.AppendUint32(e.partition, 0)
 		} else {
-			e.partition = append(binary.LittleEndian.AppendUint32(e.partition, uint32(len(value))+1), value...) //nolint:gosec // a block is far smaller
+			e.partition = append(binary.LittleEndian.AppendUint32(e.partition, uint32(len(value))+1), value...)
 		}
 	}
 }

@@ -87,11 +87,11 @@ func partitionValueType(transform tabledef.Transform, source *tabledef.Field) va
 }
 
 func appendInteger(dst datum, n int64) datum {
-	return binary.BigEndian.AppendUint64(dst, uint64(n)^signBit) //nolint:gosec // the bits are wanted
+	return binary.BigEndian.AppendUint64(dst, uint64(n)^signBit)
 }
 
 func (d datum) integer() int64 {
-	return int64(binary.BigEndian.Uint64(d) ^ signBit) //nolint:gosec // the bits are wanted
+	return int64(binary.BigEndian.Uint64(d) ^ signBit)
 }
 
 func appendFloat(dst datum, f float64) datum {
@@ -132,13 +132,13 @@ func (t valueType) appendBound(dst datum, raw []byte) (datum, error) {
 	whole, fractional := t.class == classInteger || t.class == classTemporal, t.class == classFloat || t.class == classDouble
 	switch {
 	case whole && size == 4:
-		n := int64(int32(binary.LittleEndian.Uint32(raw))) //nolint:gosec // the bits are wanted
+		n := int64(int32(binary.LittleEndian.Uint32(raw)))
 		if t.calendar != nil && t.calendar.perDay != 0 {
 			n *= t.calendar.perDay
 		}
 		return appendInteger(dst, n), nil
 	case whole && size == 8:
-		return appendInteger(dst, int64(binary.LittleEndian.Uint64(raw))), nil //nolint:gosec // the bits are wanted
+		return appendInteger(dst, int64(binary.LittleEndian.Uint64(raw))), nil
 	case fractional && size == 4:
 		return appendFloat(dst, float64(math.Float32frombits(binary.LittleEndian.Uint32(raw)))), nil
 	case fractional && size == 8:

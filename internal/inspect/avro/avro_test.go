@@ -38,7 +38,7 @@ func randomRecord(random *rand.Rand) (record map[string]any, last int64) {
 	counts, bounds := []pair[int64]{}, []pair[[]byte]{}
 	for range random.IntN(40) {
 		counts = append(counts, pair[int64]{random.Int32N(200), number()})
-		bounds = append(bounds, pair[[]byte]{random.Int32N(200), bytes.Repeat([]byte{byte(random.UintN(256))}, random.IntN(100))}) //nolint:gosec // below 256
+		bounds = append(bounds, pair[[]byte]{random.Int32N(200), bytes.Repeat([]byte{byte(random.UintN(256))}, random.IntN(100))})
 	}
 	last = number()
 	return map[string]any{
@@ -52,7 +52,7 @@ func written(t testing.TB, records int, options ...ocf.WriterOpt) (file []byte, 
 	var out bytes.Buffer
 	writer, err := ocf.NewWriter(&out, reference.MustParse(everyType), append(options, ocf.WithSchema(everyType))...)
 	require.NoError(t, err)
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // seeded
+	random := rand.New(rand.NewPCG(1, 2))
 	for range records {
 		record, last := randomRecord(random)
 		require.NoError(t, writer.Encode(record))
