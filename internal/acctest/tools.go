@@ -66,6 +66,16 @@ func isRecentTerraform(t testing.TB, path string) bool {
 	return version.Must(version.NewVersion(gjson.Get(fmt.Sprint(output), "terraform_version").Str)).GreaterThanOrEqual(tfversion.Version1_14_0)
 }
 
+// PublicData is a path in the folder of public Iceberg test data that LAKEHOUSE_TEST_DATA names. Without that, the test is skipped.
+func PublicData(t testing.TB, parts ...string) string {
+	t.Helper()
+	root := os.Getenv("LAKEHOUSE_TEST_DATA")
+	if root == "" {
+		t.Skip("LAKEHOUSE_TEST_DATA is not set")
+	}
+	return filepath.Join(append([]string{root}, parts...)...)
+}
+
 func missing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {

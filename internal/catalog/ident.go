@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -47,7 +48,7 @@ func CheckNamespace(namespace []string) error {
 	}
 	for _, level := range namespace {
 		if err := CheckName(level); err != nil {
-			return err
+			return fmt.Errorf("namespace level %q: %w", level, err)
 		}
 	}
 	return nil

@@ -151,6 +151,9 @@ func (s *scanner) finishTerm(err error) error {
 }
 
 func (s *scanner) term() (Term, error) {
+	if !strings.ContainsAny(s.rest, "`\"") && strings.Count(s.rest, "(") != strings.Count(s.rest, ")") {
+		return Term{}, errors.New("its parentheses do not match. In YAML's [a, b] form, a term that holds a comma needs quotes")
+	}
 	call := *s
 	word := strings.ToLower(call.word())
 	var width string

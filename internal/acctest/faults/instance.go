@@ -73,6 +73,17 @@ func failure(diagnostics []*tfprotov6.Diagnostic) error {
 	return errors.Join(problems...)
 }
 
+// Import puts an existing object into the state.
+func (i *Instance) Import(id string) {
+	server := i.start()
+	resp, err := server.ImportResourceState(i.t.Context(), &tfprotov6.ImportResourceStateRequest{TypeName: i.typeName, ID: id})
+	require.NoError(i.t, err)
+	require.NoError(i.t, failure(resp.Diagnostics))
+	imported := resp.ImportedResources[0]
+	i.save(imported.State, imported.Private, imported.Identity)
+	require.NoError(i.t, i.refresh(server))
+}
+
 // Plan is a change that has been planned.
 type Plan struct {
 	Empty   bool

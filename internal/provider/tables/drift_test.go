@@ -26,7 +26,8 @@ func TestEnginesChangeTheTable(t *testing.T) {
 table = catalog.load_table("sales.orders")
 with table.transaction() as change:
     change.set_properties(codec="zstd")
-    change.update_schema().set_identifier_fields("id").commit()
+    with change.update_schema() as schema:
+        schema.set_identifier_fields("id")
     change.update_spec().add_identity("a").commit()
 table.append(pa.Table.from_pylist([{"id": 1, "a": 2, "theirs": "kept", "b": "x"}], schema=table.schema().as_arrow()))`)
 		containsAll(t, l.PlanIsEmpty(), "column theirs [undeclared-column]", `{ name = "theirs", type = "string" }`)
@@ -34,8 +35,7 @@ table.append(pa.Table.from_pylist([{"id": 1, "a": 2, "theirs": "kept", "b": "x"}
 		columns = append(columns, "c:int")
 		l.orders(columns, owned, `keep_columns = ["theirs"]`, `on_undeclared_column = "error"`).Apply()
 		require.Equal(t, "id=1 a=2 theirs=4 b=3 c=5", fields(l.cat, "orders"))
-		require.Equal(t, `["theirs"] ["id"] ["a"]`, strings.Join(strings.Fields(fmt.Sprint(l.Resource(orders).Get("undeclared_columns").Get("@ugly"), " ",
-			l.Resource(orders).Get("identifier_fields").Get("@ugly"), " ", l.Resource(orders).Get("partition_by").Get("@ugly"))), " "))
+		require.Equal(t, `[["theirs"],["id"],["a"]]`, l.Resource(orders).Get("[undeclared_columns,identifier_fields,partition_by].@ugly").Raw)
 
 		// What is declared is put back: by id, never by an add beside it.
 		setSchema(l.cat, "orders", "3 renamed string", "1 id long required", "2 a int", "4 theirs string")

@@ -112,6 +112,8 @@ from pyiceberg.table.metadata import TableMetadataUtil
 live = catalog.load_table("sales.orders")
 def pick(value, path):
     for part in re.findall(r"\w+", path):
+        if value == []:  # PyIceberg reads a null list of structs as empty
+            value = None
         if value is not None:
             value = value[int(part) - 1] if part.isdigit() else value[part]
     return str(value)
