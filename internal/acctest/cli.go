@@ -80,6 +80,16 @@ func cliConfig(t testing.TB, extra string) string {
 	return path
 }
 
+// AddProvider makes a binary available as a second provider. For a state that names one that is not
+// installed, ours will do: the CLI insists on starting it, but asks it nothing about a resource that has moved.
+func (w *Workspace) AddProvider(source, binary string) {
+	w.t.Helper()
+	dir := w.t.TempDir()
+	require.NoError(w.t, os.Symlink(binary, filepath.Join(dir, "terraform-provider-"+filepath.Base(source))))
+	overrides := fmt.Sprintf("dev_overrides {\n%q = %q\n%q = %q\n}", ProviderSource, filepath.Dir(ProviderBinary(w.t)), source, dir)
+	w.Env = append(w.Env, "TF_CLI_CONFIG_FILE="+cliConfig(w.t, overrides))
+}
+
 // Write creates or replaces a file. The workspace starts with versions.tf, which requires the provider.
 func (w *Workspace) Write(name, content string) {
 	w.t.Helper()

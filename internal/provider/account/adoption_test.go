@@ -2,8 +2,6 @@ package account_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -118,14 +116,7 @@ func withOfficialState(t *testing.T, w *acctest.Workspace, resources ...[4]strin
   "instances":[{"schema_version":%s,"attributes":{"account_id":%q,%s},"sensitive_attributes":[]}]}`, r[0], r[1], officialProvider, r[2], sandbox.AccountID, r[3])
 	}
 	w.Write("terraform.tfstate", `{"version":4,"terraform_version":"1.11.0","serial":1,"lineage":"5d8f5a2c-0000-4000-8000-000000000000","outputs":{},"resources":[`+strings.Join(entries, ",")+"]}")
-
-	// The CLI insists on starting the provider that the state names, but asks it nothing about a resource that has moved. Ours will do.
-	plugins := t.TempDir()
-	for _, name := range []string{"lakehouse", "cloudflare"} {
-		require.NoError(t, os.Symlink(acctest.ProviderBinary(t), filepath.Join(plugins, "terraform-provider-"+name)))
-	}
-	w.Write("cli.tfrc", fmt.Sprintf("provider_installation {\ndev_overrides {\n%q = %q\n%q = %[2]q\n}\n}", acctest.ProviderSource, plugins, officialProvider))
-	w.Env = append(w.Env, "TF_CLI_CONFIG_FILE="+filepath.Join(w.Dir, "cli.tfrc"))
+	w.AddProvider(officialProvider, acctest.ProviderBinary(t))
 	return w
 }
 

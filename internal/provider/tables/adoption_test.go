@@ -125,9 +125,9 @@ func withSmallPages(t *testing.T, catalogURL string) string {
 
 // The state is as Apache's provider writes it, less the nulls of nested columns.
 const apacheState = `{"version":4,"terraform_version":"1.11.5","serial":1,"lineage":"6d0c1f6e-0c58-4a5c-9d0e-0d3f3c1f0a11","outputs":{},"resources":[
-{"mode":"managed","type":"iceberg_namespace","name":"sales","provider":"provider[\"registry.terraform.io/apache/iceberg\"]","instances":[{"schema_version":0,
+{"mode":"managed","type":"iceberg_namespace","name":"sales","provider":"provider[\"terraform.local/apache/iceberg\"]","instances":[{"schema_version":0,
  "attributes":{"id":"sales","name":["sales"],"user_properties":{"owner":"ops"},"server_properties":{"owner":"ops"}}}]},
-{"mode":"managed","type":"iceberg_table","name":"orders","provider":"provider[\"registry.terraform.io/apache/iceberg\"]","instances":[{"schema_version":0,
+{"mode":"managed","type":"iceberg_table","name":"orders","provider":"provider[\"terraform.local/apache/iceberg\"]","instances":[{"schema_version":0,
  "attributes":{"id":"sales.orders","namespace":["sales"],"name":"orders","partition_spec":null,"sort_order":null,
   "schema":{"id":0,"fields":[{"id":1,"name":"id","type":"long","required":false,"doc":null,"list_properties":null,"map_properties":null,"struct_properties":null}]},
   "user_properties":{"owner":"ops"},"server_properties":{"owner":"ops"}}}]}]}`
@@ -141,6 +141,7 @@ func TestMovedFromApachesProvider(t *testing.T) {
 		l.cat.Do("POST", "/namespaces/sales/properties", `{"updates":{"owner":"ops"}}`)
 		l.box.ResetRequests()
 		l.Write("terraform.tfstate", apacheState)
+		l.AddProvider("terraform.local/apache/iceberg", acctest.ProviderBinary(t))
 		config := func(catalog string) string {
 			return fmt.Sprintf(`
 moved {

@@ -30,8 +30,9 @@ func loadRestSpec(t *testing.T) restSpec {
 	t.Helper()
 	text, err := os.ReadFile(acctest.PublicData(t, "apache-iceberg", "rest-catalog-open-api.yaml"))
 	require.NoError(t, err)
-	// Its alternatives overlap: 7 is an int, a long and a float.
+	// Its alternatives overlap: 7 is an int, a long and a float. And nullable is not JSON Schema.
 	text = bytes.ReplaceAll(text, []byte("oneOf:"), []byte("anyOf:"))
+	text = regexp.MustCompile(`type: integer(\s+format: int64\s+nullable: true)`).ReplaceAll(text, []byte(`type: [integer, "null"]$1`))
 	var description struct{ Components map[string]any }
 	require.NoError(t, yaml.Unmarshal(text, &description))
 	spec := restSpec{t: t, compiler: jsonschema.NewCompiler(), kinds: map[string]string{}}

@@ -84,10 +84,10 @@ func TestRollback(t *testing.T) {
 
 	containsAll(t, to(`snapshot_id = "3"`).Apply(invoke), "from snapshot 4 to snapshot 3")
 	require.Equal(t, "[3,9,4]", main())
-	containsAll(t, to(`snapshot_id = "4"`).ApplyFails(invoke), "snapshot 4 is not an ancestor")
+	containsAll(t, to(`snapshot_id = "4"`).ApplyFails(invoke), "Snapshot 4 is not an ancestor")
 
 	beforeFirstCommit(l.box, func() { addSnapshots(t, l.cat, "orders", "main", 5) })
-	containsAll(t, to(`ref = "good"`).ApplyFails(invoke), "a writer moved main from snapshot 3 to 5")
+	containsAll(t, to(`ref = "good"`).ApplyFails(invoke), "A writer moved main from snapshot 3 to 5")
 	containsAll(t, l.Apply(invoke), "from snapshot 5 to snapshot 2")
 
 	first := inspect.FormatMillis(l.cat.Metadata("sales", "orders").Get("snapshot-log.0.timestamp-ms").Int())

@@ -1,0 +1,174 @@
+package benchmark_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"terraform-provider-lakehouse/internal/acctest"
+	"terraform-provider-lakehouse/internal/sandbox"
+)
+
+// apacheVariable names a binary of Apache's Iceberg provider. Without it, those comparisons are left out.
+const apacheVariable = "LAKEHOUSE_BENCH_APACHE_PROVIDER"
+
+// roundTrip is a request's time on the way to R2 and back.
+const roundTrip = 250 * time.Millisecond
+
+type object = map[string]any
+
+// stack is one provider's configuration of some tables, on a sandbox of its own.
+type stack struct {
+	*acctest.Workspace
+	b   *testing.B
+	box *acctest.Sandbox
+	cat *acctest.Catalog
+}
+
+func newStack(b *testing.B, cli acctest.CLI, options sandbox.Options) *stack {
+	b.Helper()
+	box := acctest.NewSandboxWith(b, options)
+	s := &stack{Workspace: userWorkspace(box, cli), b: b, box: box, cat: box.NewCatalog("lake")}
+	s.cat.CreateNamespace("bench")
+	return s
+}
+
+// tables writes each table out, as people do, with what the provider needs around its columns.
+func (s *stack) tables(resourceType string, count, width int, around func(columns []object) object) *stack {
+	tables := object{}
+	for i := range count {
+		columns := make([]object, width)
+		for j := range columns {
+			columns[j] = object{"name": fmt.Sprint("column_", j), "type": []string{"long", "string", "double", "timestamptz", "boolean"}[j%5], "required": j == 0}
+		}
+		table := around(columns)
+		table["name"] = fmt.Sprint("t", i)
+		tables[fmt.Sprint("t", i)] = table
+	}
+	config, err := json.Marshal(object{"resource": object{resourceType: tables}})
+	require.NoError(s.b, err)
+	s.Write("main.tf.json", string(config))
+	return s
+}
+
+func (s *stack) own(columns []object) object {
+	return object{"catalog": s.cat.Warehouse, "namespace": "bench", "columns": columns}
+}
+
+func (s *stack) use(name, binary, settings string) {
+	source := "terraform.local/local/" + name
+	s.AddProvider(source, binary)
+	s.Write("versions.tf", fmt.Sprintf("terraform {\nrequired_providers {\n%s = { source = %q }\n}\n}\nprovider %[1]q {\n%[3]s\n}", name, source, settings))
+}
+
+func ourStack(b *testing.B, cli acctest.CLI, count, width int) *stack {
+	s := newStack(b, cli, sandbox.Options{})
+	return s.tables("lakehouse_table", count, width, s.own)
+}
+
+func floorStack(b *testing.B, cli acctest.CLI, count, width int) *stack {
+	s, binary := newStack(b, cli, sandbox.Options{}), filepath.Join(b.TempDir(), "floor")
+	output, err := exec.CommandContext(b.Context(), "go", "build", "-ldflags=-s -w", "-o", binary, "./testdata/floor").CombinedOutput()
+	require.NoError(b, err, "%s", output)
+	s.use("floor", binary, "")
+	return s.tables("floor_table", count, width, s.own)
+}
+
+func apacheStack(b *testing.B, cli acctest.CLI, count, width int) *stack {
+	s := newStack(b, cli, sandbox.Options{})
+	s.use("iceberg", os.Getenv(apacheVariable), fmt.Sprintf("catalog_uri = %q\nwarehouse = %q\ntoken = %q", s.cat.URI, s.cat.Warehouse, s.cat.Token))
+	return s.tables("iceberg_table", count, width, func(columns []object) object {
+		for i, column := range columns {
+			column["id"] = i + 1
+		}
+		return object{"namespace": []string{"bench"}, "schema": object{"fields": columns}}
+	})
+}
+
+func (s *stack) time(runs int, args ...string) timing {
+	return median(s.b, runs, func() acctest.Result { return s.Try(args...) })
+}
+
+func (s *stack) timeApply(delay time.Duration) timing {
+	s.box.SetDelay(sandbox.Catalog, delay)
+	return s.time(1, "apply", "-auto-approve")
+}
+
+// timeEmptyPlan fails if the plan is not empty.
+func (s *stack) timeEmptyPlan(delay time.Duration, runs int) (t timing, requests int) {
+	s.box.SetDelay(sandbox.Catalog, delay)
+	s.box.ResetRequests()
+	t = s.time(runs, "plan", "-detailed-exitcode")
+	return t, len(s.box.Requests()) / runs
+}
+
+func BenchmarkTables(b *testing.B) {
+	for _, cli := range clis {
+		for _, c := range []struct {
+			count, width     int
+			delay            time.Duration
+			create, noChange float64
+		}{{100, 30, 0, 4, 7}, {100, 30, roundTrip, 4, 4}, {1, 1000, 0, 0, 6}, {1, 30, 0, 0, 0}} {
+			name := fmt.Sprintf("%d x %d columns, +%d ms, %s", c.count, c.width, c.delay.Milliseconds(), cli)
+			b.Run(name, func(b *testing.B) {
+				ours := ourStack(b, cli, c.count, c.width)
+				created := ours.timeApply(c.delay)
+				planned, requests := ours.timeEmptyPlan(c.delay, 5)
+				if c.delay == 0 && c.noChange > 0 {
+					floor := floorStack(b, cli, c.count, c.width)
+					floor.Apply()
+					lowest, _ := floor.timeEmptyPlan(0, 5)
+					reportGrowth("no-op plan of "+name+", beside the floor", planned, lowest, 1.25)
+				}
+				if os.Getenv(apacheVariable) == "" {
+					reportTime("create "+name, created)
+					reportTime("no-op plan of "+name, planned)
+					return
+				}
+				apache := apacheStack(b, cli, c.count, c.width)
+				reportSpeedup("create "+name+", beside Apache's", created, apache.timeApply(c.delay), c.create)
+				theirs, theirRequests := apache.timeEmptyPlan(c.delay, 1)
+				reportSpeedup(fmt.Sprintf("no-op plan of %s, beside Apache's (%d requests to %d)", name, requests, theirRequests), planned, theirs, c.noChange)
+			})
+		}
+	}
+}
+
+func BenchmarkThousandTables(b *testing.B) {
+	for _, cli := range clis {
+		few, many := ourStack(b, cli, 100, 30), ourStack(b, cli, 1000, 30)
+		reportGrowth("create 1,000 tables, beside 100, "+string(cli), many.timeApply(0), few.timeApply(0), 11)
+		hundred, _ := few.timeEmptyPlan(0, 3)
+		thousand, _ := many.timeEmptyPlan(0, 1)
+		reportGrowth("no-op plan of 1,000 tables, beside 100, "+string(cli), thousand, hundred, 11)
+		reportMemory("provider's memory in that plan, "+string(cli), providerPeakMB(b, many.Workspace, "plan"), 300)
+	}
+}
+
+// Ten creates a minute force nine waits on 100 tables. Here a minute lasts ten seconds.
+func BenchmarkWriteLimits(b *testing.B) {
+	s := newStack(b, acctest.Terraform, sandbox.Options{WriteLimits: true, ClockSpeed: 6})
+	s.tables("lakehouse_table", 100, 30, s.own)
+	reportGrowth("create 100 tables under R2's write limits, beside the waits that they force", s.timeApply(0), timing{wall: 90 * time.Second}, 1.1)
+}
+
+func BenchmarkInterrupt(b *testing.B) {
+	for _, cli := range clis {
+		s := newStack(b, cli, sandbox.Options{WriteLimits: true})
+		s.tables("lakehouse_table", 12, 3, s.own)
+		s.box.ResetRequests()
+		apply := s.Start("apply", "-auto-approve")
+		apply.Await(func() bool { return len(s.box.Requests()) >= 2+12 })
+		interrupted := time.Now()
+		apply.Interrupt()
+		apply.Wait()
+		reportExtra("Ctrl-C while waiting out a rate limit, "+string(cli), timing{wall: time.Since(interrupted)}, timing{}, 2*time.Second)
+		require.Len(b, s.Resources(), 10)
+	}
+}
