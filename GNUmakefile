@@ -46,7 +46,7 @@ test: tools lint
 test-live:
 	@[ "$$LAKEHOUSE_LIVE" = 1 ] && [ -n "$$CLOUDFLARE_ACCOUNT_ID" ] && [ -n "$$CLOUDFLARE_API_TOKEN" ] || \
 		{ echo 'This uses a real account. Set LAKEHOUSE_LIVE=1, CLOUDFLARE_ACCOUNT_ID and CLOUDFLARE_API_TOKEN to go on.' >&2; exit 1; }
-	@.ci/tools terraform
+	@.ci/tools terraform python
 	go test -count=1 -v -timeout 40m ./internal/live
 
 bench:

@@ -75,6 +75,14 @@ func TestOnlyTheServicesOwnCodesMeanNotFound(t *testing.T) {
 	}
 }
 
+func TestAFailureWithStatus200IsAnErrorWithoutTheToken(t *testing.T) {
+	t.Parallel()
+	client := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"success": false, "errors": [{"code": 10006, "message": "no access for the-provider-token"}]}`)
+	})
+	require.ErrorContains(t, client.DeleteBucket(t.Context(), "lake"), "no access for [redacted] (code 10006)")
+}
+
 func TestNoRouteMeansAMissingTokenOnceTheListLacksIt(t *testing.T) {
 	client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Get("include_expired") == "true" {

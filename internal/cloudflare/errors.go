@@ -74,6 +74,10 @@ func failureIn(req *http.Request, resp *http.Response) *Error {
 	if resp.StatusCode < http.StatusMultipleChoices && (envelope.Success || bodiless) {
 		return nil
 	}
+	// The transport scrubs only what has an error status.
+	for i, problem := range envelope.Errors {
+		envelope.Errors[i].Message = string(transport.Redact(req, []byte(problem.Message)))
+	}
 	return &Error{Method: req.Method, Path: req.URL.EscapedPath(), Status: resp.StatusCode, Problems: envelope.Errors}
 }
 

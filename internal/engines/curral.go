@@ -43,7 +43,7 @@ func (v value) curral() string {
 func (s settings) curral() map[string]string {
 	values := map[string]string{}
 	for _, entry := range s {
-		values[entry.key] = entry.value.curral()
+		values[entry.key] = entry.curral()
 	}
 	return values
 }

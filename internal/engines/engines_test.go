@@ -145,10 +145,11 @@ func TestNamesStayText(t *testing.T) {
 	pieces := []string{"'", `"`, " ", "$", "${", "}", "${HOME}", `\`, "\n", "#", ": ", "é", "表", "🧊", "--", ");", "a", "`", "no"}
 	random := rand.New(rand.NewPCG(4, 4))
 	for range 500 {
-		var name string
-		for range 1 + random.IntN(6) {
-			name += pieces[random.IntN(len(pieces))]
+		picked := make([]string, 1+random.IntN(6))
+		for i := range picked {
+			picked[i] = pieces[random.IntN(len(pieces))]
 		}
+		name := strings.Join(picked, "")
 		c := r2()
 		c.Warehouse, c.Namespace = name, []string{name}
 		all := written(c)

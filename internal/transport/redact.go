@@ -25,8 +25,8 @@ func secretsOf(ctx context.Context) []string {
 	return slices.Clip(secrets)
 }
 
-// redact removes a request's credentials from the error that it was answered with.
-func redact(req *http.Request, body []byte) []byte {
+// Redact removes a request's credentials from the error that it was answered with.
+func Redact(req *http.Request, body []byte) []byte {
 	authorization := req.Header.Get("Authorization")
 	_, credential, _ := strings.Cut(authorization, " ")
 	for _, secret := range append(secretsOf(req.Context()), credential, authorization, req.Header.Get("X-Amz-Security-Token")) {

@@ -193,7 +193,7 @@ func buffer(req *http.Request, resp *http.Response) error {
 		return tooLarge
 	}
 	if resp.StatusCode >= http.StatusBadRequest {
-		data = redact(req, data)
+		data = Redact(req, data)
 	}
 	resp.Body, resp.ContentLength = buffered{bytes.NewReader(data), data}, int64(len(data))
 	return nil

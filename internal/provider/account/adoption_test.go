@@ -78,6 +78,9 @@ import {
   id = `+wide.Get("id").Raw+`
 }`)
 	requireContainsAll(t, w.PlanFails(), "no such bucket in the default jurisdiction", `it has "allow Workers R2 Storage Write`)
+	for _, request := range box.Requests() {
+		require.Equal(t, strings.Contains(request.Path, "/r2/"), request.Header.Get("Cf-R2-Jurisdiction") == "default", request.String())
+	}
 }
 
 func TestQueryFindsBucketsAndCatalogs(t *testing.T) {

@@ -44,7 +44,7 @@ type bucketModel struct {
 func (m *bucketModel) describe(accountID string, live cloudflare.Bucket) {
 	m.AccountID, m.ForceDestroy = types.StringValue(accountID), orFalse(m.ForceDestroy)
 	m.LocationHint = types.StringValue(cmp.Or(m.LocationHint.ValueString(), noHint))
-	m.StorageClass = storageClasses.keep(m.StorageClass, cmp.Or(live.StorageClass, storageClasses[0]))
+	m.StorageClass = storageClasses.keep(m.StorageClass, cmp.Or(live.StorageClass, storageClasses.of(m.StorageClass), storageClasses[0]))
 	m.Location, m.CreatedAt = session.OptionalString(strings.ToLower(live.Location)), session.OptionalString(live.CreatedAt)
 }
 
@@ -94,18 +94,16 @@ func (r *bucketResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	}
 	var state bucketModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
-	name := types.StringNull()
 	if !req.Plan.Raw.IsNull() {
-		resp.Diagnostics.Append(req.Plan.GetAttribute(ctx, path.Root("name"), &name)...)
 		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("location_hint"), state.LocationHint)...)
 	}
 	client, err := r.Session.Cloudflare()
-	if err != nil || name.Equal(state.Name) {
+	if err != nil || keeps(ctx, req, "name", state.Name) {
 		return
 	}
 	// Only a warning, since the same apply may remove the objects first. Delete has the last word, errors included.
 	if full, _ := client.HasObjects(ctx, state.Name.ValueString()); full {
-		outcome := "Unless this apply removes them first, it will stop at the bucket. " + allowEmptying
+		outcome := "Unless this apply removes them first, it will stop at the bucket. " + allowEmptying + "."
 		if state.ForceDestroy.ValueBool() {
 			outcome = "Since force_destroy is set, this apply deletes them for good."
 		}
@@ -171,7 +169,7 @@ func (r *bucketResource) Update(ctx context.Context, req resource.UpdateRequest,
 	}
 }
 
-const allowEmptying = "To delete the bucket with all that it holds, apply force_destroy = true first. R2 keeps a dropped table's files, even purged ones for six days."
+const allowEmptying = "To delete the bucket with all that it holds, apply force_destroy = true first. R2 keeps a dropped table's files, even purged ones for six days"
 
 func (r *bucketResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var state bucketModel

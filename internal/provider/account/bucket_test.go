@@ -90,7 +90,7 @@ func TestDestroyIsGuarded(t *testing.T) {
 	lake.Metadata("sales.eu", "orders")
 
 	w.Config(bucket(""), catalog("force_destroy = true"), "import {\nto = lakehouse_catalog.lake\nid = \"lake\"\n}").Apply()
-	requireContainsAll(t, w.ApplyFails("-destroy"), "Cannot destroy bucket lake", "It holds objects, and nothing was deleted")
+	requireContainsAll(t, w.ApplyFails("-destroy"), "deletes it with 1 table (sales.eu.orders)", "Cannot destroy bucket lake", "It holds objects, and nothing was deleted")
 	files, err := box.Objects("lake", "")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
@@ -156,6 +156,7 @@ func TestBadArgumentsFailAtValidate(t *testing.T) {
 		`Did you mean "weur"?`:                         "lakehouse_bucket|name = \"lake\"\nlocation_hint = \"weu\"",
 		"`Standard`, `InfrequentAccess`":               "lakehouse_bucket|name = \"lake\"\nstorage_class = \"glacier\"",
 		`its bucket is "lake"`:                         `lakehouse_catalog|bucket = "` + warehouse + `"`,
+		"no space at either end":                       "lakehouse_token|name = \"t \"\naccess = \"read\"\nbuckets = [\"lake\"]",
 		"one of `read`, `write`":                       token("access = \"admin\"\nbuckets = [\"lake\"]"),
 		"buckets set must contain at least 1":          token("access = \"read\"\nbuckets = []"),
 		`"2030-01-31": a time needs`:                   reader(`expires_on = "2030-01-31"`),

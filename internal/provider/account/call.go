@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
@@ -119,6 +120,12 @@ func accountAttribute() schema.StringAttribute {
 
 func replaceOnChange() []planmodifier.String {
 	return []planmodifier.String{stringplanmodifier.RequiresReplace()}
+}
+
+// keeps reports whether a plan leaves in place a resource that a change to the attribute would replace.
+func keeps(ctx context.Context, req resource.ModifyPlanRequest, attribute string, current types.String) bool {
+	var planned types.String
+	return !req.Plan.Raw.IsNull() && !req.Plan.GetAttribute(ctx, path.Root(attribute), &planned).HasError() && planned.Equal(current)
 }
 
 // orFalse fills in the default of a flag that an import left null.

@@ -90,6 +90,22 @@ func (r *catalogResource) Schema(ctx context.Context, _ resource.SchemaRequest, 
 	}
 }
 
+// ModifyPlan names the tables that a forced destroy takes along: the plan does not show those that Terraform does not manage.
+func (r *catalogResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	var state catalogModel
+	if !req.State.Raw.IsNull() {
+		resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
+	}
+	client, err := r.Session.Cloudflare()
+	if err != nil || !state.ForceDestroy.ValueBool() || keeps(ctx, req, "bucket", state.Bucket) {
+		return
+	}
+	if tables, _ := client.Tables(ctx, state.Bucket.ValueString()); len(tables) > 0 {
+		resp.Diagnostics.AddWarning("The catalog of bucket "+state.Bucket.ValueString()+" holds tables",
+			"Since force_destroy is set, this apply deletes it with "+tableNames(tables)+". Their files stay in the bucket.")
+	}
+}
+
 func (r *catalogResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var plan catalogModel
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...)

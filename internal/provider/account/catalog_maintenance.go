@@ -58,7 +58,7 @@ func NewCatalogMaintenance() resource.Resource {
 
 func (r *catalogMaintenanceResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Has Cloudflare compact the tables of an R2 catalog and expire their snapshots. Destroy turns both jobs off.\n\n" +
+		MarkdownDescription: "Has Cloudflare compact the tables of an R2 catalog and expire their snapshots. Destroy turns both jobs off for the catalog; a table's own settings stay as they are.\n\n" +
 			"~> Switching a job on may reach only 50 of the tables that exist by then, and all later ones. " +
 			"The apply that does so reads every table's settings, and names in a warning those that the job does not run on.",
 		Attributes: map[string]schema.Attribute{
@@ -116,7 +116,7 @@ func (r *catalogMaintenanceResource) ModifyPlan(ctx context.Context, req resourc
 	needed := cmp.Or(state.CredentialStatus.ValueString(), credentialAbsent) == credentialAbsent || !token.IsNull()
 	if needed && !token.IsUnknown() && strings.TrimSpace(token.ValueString()) == "" {
 		resp.Diagnostics.AddAttributeError(path.Root("token"), "Maintenance needs a token",
-			"Cloudflare runs the jobs with a token that may write to the catalog and its bucket, and none is given. "+writerToken)
+			"Cloudflare runs the jobs with a token that may write to the catalog and its bucket, and none is given. "+writerToken+".")
 		return
 	}
 	// Other objections wait for the apply, which may first change that token's permissions.
@@ -127,7 +127,7 @@ func (r *catalogMaintenanceResource) ModifyPlan(ctx context.Context, req resourc
 	}
 }
 
-const writerToken = `Write token = lakehouse_token.<name>.value, for a resource with access = "write" and this bucket in its buckets.`
+const writerToken = `Write token = lakehouse_token.<name>.value, for a resource with access = "write" and this bucket in its buckets`
 
 var errEphemeralCredential = errors.New("this is an ephemeral lakehouse_token, which is revoked when the run ends, but Cloudflare keeps using the token for its jobs. " + writerToken)
 

@@ -9,7 +9,6 @@ import (
 	"path"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-lakehouse/internal/cloudflare"
 	"terraform-provider-lakehouse/internal/provider/session"
@@ -102,7 +101,6 @@ func (r *tokenResource) MoveState(context.Context) []resource.StateMover {
 		resp.Diagnostics.Append(fill(ctx, &resp.TargetState, func(m *tokenModel) {
 			m.Value = session.OptionalString(token.Value)
 			m.describe(new(session.Session), source.AccountID, token)
-			m.Status = types.StringValue(cmp.Or(token.Status, cloudflare.TokenActive))
 		})...)
 		return nil
 	})

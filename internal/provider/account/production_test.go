@@ -40,7 +40,6 @@ func TestProductionExample(t *testing.T) {
 		box := acctest.NewSandbox(t)
 		w := box.Workspace(cli).CopyFrom("examples/production")
 		w.Env = append(w.Env, "TF_VAR_bucket=lake")
-		quiet := w.Env
 		w.Env = append(w.Env, "TF_LOG=TRACE", "TF_LOG_PATH="+filepath.Join(w.Dir, "trace.log"))
 		shown := w.Apply()
 		require.Contains(t, shown, "11 added")
@@ -67,7 +66,7 @@ func TestProductionExample(t *testing.T) {
 		require.NotContains(t, w.State().Raw, vended)
 
 		box.ResetRequests()
-		w.Env = append(quiet, "TF_VAR_token_generation=2", "TF_VAR_allow_destroy=true")
+		w.Env = append(w.Env, "TF_LOG=", "TF_VAR_token_generation=2", "TF_VAR_allow_destroy=true")
 		w.Apply()
 		require.Equal(t, []string{w.Resource(`lakehouse_token.role["maintenance"]`).Get("value").Str}, credentialsSent(box))
 		require.Len(t, tokensNamed(box, "lake "), 3)

@@ -1,12 +1,16 @@
 package account_test
 
 import (
+	"context"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-lakehouse/internal/acctest"
+	"terraform-provider-lakehouse/internal/provider/session"
 	"terraform-provider-lakehouse/internal/sandbox"
 )
 
@@ -55,4 +59,26 @@ resource "lakehouse_table_maintenance" "orders" {
 	w.Env = append(w.Env, "CLOUDFLARE_ACCOUNT_ID="+strings.Repeat("e", 32))
 	requireAllRefused("belongs to account " + sandbox.AccountID)
 	require.Empty(t, box.Requests())
+}
+
+func TestManyRefreshesArePaced(t *testing.T) {
+	t.Parallel()
+	const limit, window = 1200, 5 * time.Minute
+	box := acctest.NewSandbox(t)
+	client, err := session.New(session.Settings{AccountID: sandbox.AccountID, APIToken: box.Token, APIBaseURL: box.APIURL}).Cloudflare()
+	require.NoError(t, err)
+
+	started := time.Now()
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+	defer cancel()
+	var refreshes sync.WaitGroup
+	for range limit + 1 {
+		refreshes.Go(func() { _, _ = client.Bucket(ctx, "lake") })
+	}
+	refreshes.Wait()
+
+	// A quarter of the limit may go at once, and the rest must be spread over the window.
+	allowed := limit/4 + limit*3/4*time.Since(started).Seconds()/window.Seconds()
+	require.NotEmpty(t, box.Requests())
+	require.LessOrEqual(t, len(box.Requests()), int(allowed))
 }

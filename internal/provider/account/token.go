@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -43,7 +42,7 @@ func (r *tokenResource) Schema(ctx context.Context, _ resource.SchemaRequest, re
 			"~> The secret is stored in Terraform's state. For a token that only one run needs, use the ephemeral `lakehouse_token`.",
 		Attributes: map[string]schema.Attribute{
 			"name": schema.StringAttribute{
-				Required: true, Validators: []validator.String{stringvalidator.UTF8LengthBetween(1, maxTokenNameLength)},
+				Required: true, Validators: validTokenName(maxTokenNameLength),
 				MarkdownDescription: "The name in Cloudflare's dashboard.",
 			},
 			"access":  schema.StringAttribute{Required: true, Validators: accessLevels.validators("access"), MarkdownDescription: accessDescription},

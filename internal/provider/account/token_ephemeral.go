@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -55,7 +54,7 @@ func (e *ephemeralToken) Schema(_ context.Context, _ ephemeral.SchemaRequest, re
 			"is revoked when the run is done with it, and expires by itself if the run is killed. A plan and its apply each get their own.",
 		Attributes: map[string]schema.Attribute{
 			"name": schema.StringAttribute{
-				Required: true, Validators: []validator.String{stringvalidator.UTF8LengthBetween(1, maxTokenNameLength-len(ephemeralSuffix()))},
+				Required: true, Validators: validTokenName(maxTokenNameLength - len(ephemeralSuffix())),
 				MarkdownDescription: "The name in Cloudflare's dashboard, where `(ephemeral <random>)` follows it.",
 			},
 			"access":  schema.StringAttribute{Required: true, Validators: accessLevels.validators("access"), MarkdownDescription: accessDescription},

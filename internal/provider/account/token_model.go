@@ -1,13 +1,16 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -27,6 +30,14 @@ var (
 	accessLevels = choices{accessRead, accessWrite}
 	validBuckets = []validator.Set{setvalidator.SizeAtLeast(1), setvalidator.NoNullValues(), setvalidator.ValueStringsAre(validBucket)}
 )
+
+// validTokenName refuses outer spaces: if Cloudflare trimmed them, a token whose reply was lost could not be found by name.
+func validTokenName(longest int) []validator.String {
+	return []validator.String{
+		stringvalidator.UTF8LengthBetween(1, longest),
+		stringvalidator.RegexMatches(regexp.MustCompile(`^\S(.*\S)?$`), "must be one line, with no space at either end"),
+	}
+}
 
 // What the resource and the ephemeral resource both say of their attributes.
 const (
@@ -68,6 +79,7 @@ func (f *tokenFacts) issued(s *session.Session, accountID string, live cloudflar
 	if live.Value != "" {
 		f.Value = types.StringValue(live.Value)
 	}
+	live.Status = cmp.Or(live.Status, cloudflare.TokenActive)
 	if live.Status == cloudflare.TokenActive && !live.ExpiresOn.IsZero() && live.ExpiresOn.Before(time.Now()) {
 		live.Status = "expired"
 	}

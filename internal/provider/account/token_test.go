@@ -90,6 +90,8 @@ func TestTokenKeepsItsSecretUntilItIsRotatedOrDead(t *testing.T) {
 	w.Config(token("past", "read", `expires_on = "2020-01-01T00:00:00Z"`),
 		token("never", "read", "not_before = \"2091-01-01T00:00:00Z\"\nexpires_on = \"2090-01-01T00:00:00Z\""))
 	requireContainsAll(t, w.PlanFails(), "Token expiry is in the past", "Token would never work")
+	w.Destroy("-refresh=false")
+	require.Empty(t, tokensNamed(box, "job"))
 }
 
 func TestAnExpiryThatCloudflareKeepsIsAnError(t *testing.T) {
