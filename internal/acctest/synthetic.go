@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -206,14 +208,14 @@ func (s *Synthetic) Read(_ context.Context, location string, maxBytes int64) ([]
 }
 
 // List serves Files, and refuses any bucket but the table's.
-func (s *Synthetic) List(_ context.Context, prefix string, found func(string)) error {
+func (s *Synthetic) List(_ context.Context, prefix, after string, found func(string) bool) error {
 	s.note(prefix)
 	if !strings.HasPrefix(prefix, "s3://lake/") {
 		return fs.ErrPermission
 	}
-	for location := range s.Files {
-		if strings.HasPrefix(location, prefix) {
-			found(location)
+	for _, location := range slices.Sorted(maps.Keys(s.Files)) {
+		if strings.HasPrefix(location, prefix) && location > after && !found(location) {
+			break
 		}
 	}
 	return nil

@@ -123,22 +123,15 @@ func (c *Client) Namespaces(ctx context.Context, parent []string) ([][]string, e
 
 // Descendants lists the namespaces at every depth below parent, each before its children. It does not look inside one that CheckNamespace refuses.
 func (c *Client) Descendants(ctx context.Context, parent []string) ([][]string, error) {
-	children, err := c.Namespaces(ctx, parent)
+	var all [][]string
+	level, err := c.Namespaces(ctx, parent)
+	for ; len(level) > 0; level, err = ListEach(ctx, level, c.Namespaces) {
+		all = append(all, level...)
+	}
 	if err != nil {
 		return nil, err
 	}
-	var all [][]string
-	for _, child := range children {
-		if CheckNamespace(child) != nil {
-			all = append(all, child)
-			continue
-		}
-		below, err := c.Descendants(ctx, child)
-		if err != nil {
-			return nil, err
-		}
-		all = append(append(all, child), below...)
-	}
+	slices.SortFunc(all, slices.Compare)
 	return all, nil
 }
 

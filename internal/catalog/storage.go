@@ -69,21 +69,27 @@ func (s *Storage) Read(ctx context.Context, location string, maxBytes int64) ([]
 	return transport.Body(raw.Response), reply.Body.Close()
 }
 
-// List calls found with the location of every file that starts with prefix. It costs one request for each thousand.
-func (s *Storage) List(ctx context.Context, prefix string, found func(location string)) error {
+// List calls found, until it returns false, with each location that starts with prefix and sorts above after, which may be empty.
+// It costs one request for each thousand.
+func (s *Storage) List(ctx context.Context, prefix, after string, found func(location string) bool) error {
 	o, err := s.open(ctx, prefix)
 	if err != nil {
 		return err
 	}
-	pages := s3.NewListObjectsV2Paginator(o.client, &s3.ListObjectsV2Input{Bucket: &o.bucket, Prefix: &o.key},
-		func(options *s3.ListObjectsV2PaginatorOptions) { options.StopOnDuplicateToken = true })
+	input := &s3.ListObjectsV2Input{Bucket: &o.bucket, Prefix: &o.key}
+	if after != "" {
+		input.StartAfter = new(strings.TrimPrefix(after, o.root))
+	}
+	pages := s3.NewListObjectsV2Paginator(o.client, input, func(options *s3.ListObjectsV2PaginatorOptions) { options.StopOnDuplicateToken = true })
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
 			return explainStorage(err)
 		}
 		for _, listed := range page.Contents {
-			found(o.root + aws.ToString(listed.Key))
+			if !found(o.root + aws.ToString(listed.Key)) {
+				return nil
+			}
 		}
 		if page.IsTruncated == nil || *page.IsTruncated && !pages.HasMorePages() {
 			return errors.New("storage did not give a whole listing")

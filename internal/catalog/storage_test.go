@@ -163,9 +163,12 @@ func TestGoogleStorageWithDefaultCredentials(t *testing.T) {
 	})
 	storage := w.open(catalog.Config{Google: &catalog.Google{}}, "", `"config": {"gcs.service.host": "STORE"},`)
 	var found []string
-	require.NoError(t, storage.List(t.Context(), "gs://lake/t/", func(location string) { found = append(found, location) }))
+	require.NoError(t, storage.List(t.Context(), "gs://lake/t/", "gs://lake/t/a", func(location string) bool {
+		found = append(found, location)
+		return true
+	}))
 	require.Equal(t, []string{"gs://lake/t/a & b", "gs://lake/t/c"}, found)
-	require.Equal(t, "store /lake?list-type=2&prefix=t%2F Bearer from-google", w.sent[0])
+	require.Equal(t, "store /lake?list-type=2&prefix=t%2F&start-after=t%2Fa Bearer from-google", w.sent[0])
 }
 
 func TestStorageFailures(t *testing.T) {
@@ -194,6 +197,6 @@ func TestStorageFailures(t *testing.T) {
 		"", "<html>Sign in</html>", "<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>",
 		"<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>same</NextContinuationToken></ListBucketResult>",
 	} {
-		require.Error(t, open(answer(200, body)).List(t.Context(), "s3://lake/t/", func(string) {}), body)
+		require.Error(t, open(answer(200, body)).List(t.Context(), "s3://lake/t/", "", func(string) bool { return true }), body)
 	}
 }

@@ -160,7 +160,9 @@ func (f folder) Read(_ context.Context, location string, _ int64) ([]byte, error
 	return os.ReadFile(filepath.Join(string(f), location))
 }
 
-func (folder) List(context.Context, string, func(string)) error { return errors.ErrUnsupported }
+func (folder) List(context.Context, string, string, func(string) bool) error {
+	return errors.ErrUnsupported
+}
 
 func publicTables(t *testing.T) folder {
 	t.Helper()
@@ -256,14 +258,14 @@ func TestAgreesWithPyIcebergOnPublicTables(t *testing.T) {
 			columns = append(columns, field.Name)
 		}
 		for _, f := range files(t, reader, all, columns...).Rows {
-			line := fmt.Sprintf("%s %d %d", f.Path, int(f.Content), f.Records)
+			line := []string{f.Path, fmt.Sprint(int(f.Content), f.Records)}
 			for _, name := range slices.Sorted(maps.Keys(f.Partition)) {
-				line += " " + name + "=" + text(f.Partition[name])
+				line = append(line, name+"="+text(f.Partition[name]))
 			}
 			for _, column := range columns {
-				line += " " + text(f.Stats[column].Lower) + ".." + text(f.Stats[column].Upper)
+				line = append(line, text(f.Stats[column].Lower)+".."+text(f.Stats[column].Upper))
 			}
-			got = append(got, line)
+			got = append(got, strings.Join(line, " "))
 		}
 		require.NotEmpty(t, got)
 		require.ElementsMatch(t, want[pattern], got, pattern)

@@ -17,8 +17,8 @@ import (
 type Storage interface {
 	// Read returns a whole file, or an error if it is larger than maxBytes.
 	Read(ctx context.Context, location string, maxBytes int64) ([]byte, error)
-	// List calls found with the location of every file that starts with prefix.
-	List(ctx context.Context, prefix string, found func(location string)) error
+	// List calls found, until it returns false, with each location that starts with prefix and sorts above after, which may be empty.
+	List(ctx context.Context, prefix, after string, found func(location string) bool) error
 }
 
 const (

@@ -132,6 +132,11 @@ func TestOneWrongSummaryCounterIsTolerated(t *testing.T) {
 	}
 }
 
+func TestListThatDoesNotCountRows(t *testing.T) {
+	s, _, _ := blocky(t, 2, func(m map[string]any) { m["added_rows_count"] = 0 })
+	require.Empty(t, drift(t, s, inspect.Expectations{MinRecords: new(int64(60))}))
+}
+
 func TestSnapshotThatNamesItsManifestsItself(t *testing.T) {
 	s := orders(t, 1)
 	manifest := s.Manifest(s.File("f", data, 5, 1, "eu"))

@@ -30,7 +30,7 @@ func (f *findings) checkFiles(ctx context.Context, r *Reader, want Expectations)
 		c = census{}
 		var unread []*Manifest
 		for _, m := range manifests {
-			if rows, known := m.Rows.live(); known && !m.Deletes && !everyFile {
+			if rows, known := m.liveRows(); known && !m.Deletes && !everyFile {
 				c.Records += rows
 			} else {
 				unread = append(unread, m)

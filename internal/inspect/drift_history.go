@@ -3,6 +3,7 @@ package inspect
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/apache/iceberg-go/table"
@@ -11,7 +12,8 @@ import (
 // checkAge gives times, not an age, so that a finding is the same from one plan to the next.
 func (f *findings) checkAge(ancestry []*table.Snapshot, maxAge time.Duration, now time.Time) {
 	const path = "max_snapshot_age"
-	expected := "a write within " + maxAge.String()
+	limit := strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(maxAge.String())
+	expected := "a write within " + limit
 	if len(ancestry) == 0 {
 		f.add(Stale, path, expected, "", "The table has never been written to.")
 		return
@@ -25,7 +27,7 @@ func (f *findings) checkAge(ancestry []*table.Snapshot, maxAge time.Duration, no
 	at, old := FormatMillis(last.TimestampMs), now.Sub(time.UnixMilli(last.TimestampMs)) > maxAge
 	switch operation := Operation(last); {
 	case old:
-		f.add(Stale, path, expected, at, "Nothing has been written since %s, which is more than %s ago.", at, maxAge)
+		f.add(Stale, path, expected, at, "Nothing has been written since %s, which is more than %s ago.", at, limit)
 	case operation == table.OpReplace:
 		f.add(Indeterminate, path, expected, "", "Only compactions are retained, so the time of the last write is not known. It was before %s.", at)
 	case operation == "":

@@ -3,15 +3,24 @@ package inspect
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"hash/maphash"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
-// maxNamedFiles is how many missing files get a finding of their own.
-const maxNamedFiles = 100
+const (
+	// maxNamedFiles is how many missing files get a finding of their own.
+	maxNamedFiles = 100
+	// A listing's pages come one after another, so a large folder is listed as ranges of about this many files, several at a time.
+	filesPerRange  = 4000
+	parallelRanges = 16
+)
 
 // fileSet holds locations by their hashes, which keeps millions small.
 type fileSet struct {
@@ -25,6 +34,8 @@ type fileSet struct {
 type fileGroup struct {
 	commonPrefix []byte
 	hashes       map[uint64]struct{}
+	// boundaries are a sample of the locations.
+	boundaries []string
 }
 
 func newFileSet(tableLocation string) *fileSet {
@@ -38,13 +49,44 @@ func (s *fileSet) add(location []byte) {
 	}
 	group := s.groups[string(name)]
 	if group == nil {
-		group = &fileGroup{bytes.Clone(location), map[uint64]struct{}{}}
+		group = &fileGroup{commonPrefix: bytes.Clone(location), hashes: map[uint64]struct{}{}}
 		s.groups[string(name)] = group
 	}
 	for !bytes.HasPrefix(location, group.commonPrefix) {
 		group.commonPrefix = group.commonPrefix[:len(group.commonPrefix)-1]
 	}
 	group.hashes[maphash.Bytes(s.seed, location)] = struct{}{}
+	if len(group.hashes) > filesPerRange*(len(group.boundaries)+1) {
+		group.boundaries = append(group.boundaries, string(location))
+	}
+}
+
+// folder holds the whole group. Its common prefix could end in the middle of a character, and some stores list whole folders only.
+func (g *fileGroup) folder() string {
+	return string(g.commonPrefix[:bytes.LastIndexByte(g.commonPrefix, '/')+1])
+}
+
+// strikeOff takes out of a group the files that storage has.
+func (s *fileSet) strikeOff(ctx context.Context, storage Storage, g *fileGroup, boundaries []string) error {
+	var mu sync.Mutex
+	ranges, rangeCtx := errgroup.WithContext(ctx)
+	ranges.SetLimit(parallelRanges)
+	starts := append([]string{""}, slices.Sorted(slices.Values(boundaries))...)
+	for i, after := range starts {
+		ranges.Go(func() error {
+			return storage.List(rangeCtx, g.folder(), after, func(location string) bool {
+				mu.Lock()
+				defer mu.Unlock()
+				delete(g.hashes, maphash.String(s.seed, location))
+				return len(g.hashes) > 0 && (i+1 == len(starts) || location < starts[i+1])
+			})
+		})
+	}
+	if err := ranges.Wait(); err != nil || len(g.hashes) == 0 || len(boundaries) == 0 {
+		return err
+	}
+	// Not every store lists in S3's order, so only a whole listing proves that a file is missing.
+	return s.strikeOff(ctx, storage, g, nil)
 }
 
 func bucketOf(location []byte) []byte {
@@ -59,10 +101,8 @@ func (f *findings) checkPresent(ctx context.Context, r *Reader, manifests []*Man
 	missing := map[uint64]struct{}{}
 	for _, name := range slices.Sorted(maps.Keys(live.groups)) {
 		group := live.groups[name]
-		// A common prefix can end in the middle of a character, and some stores list whole folders only.
-		folder := group.commonPrefix[:bytes.LastIndexByte(group.commonPrefix, '/')+1]
-		if err := r.storage.List(ctx, string(folder), func(location string) { delete(group.hashes, maphash.String(live.seed, location)) }); err != nil {
-			f.add(Indeterminate, path, "", "", "Cannot list %s: %s.", printable(folder), printable([]byte(err.Error())))
+		if err := live.strikeOff(ctx, r.storage, group, group.boundaries); err != nil {
+			f.add(Indeterminate, path, "", "", "%s", printable(fmt.Appendf(nil, "Cannot list %s: %s.", group.folder(), err)))
 			continue
 		}
 		maps.Copy(missing, group.hashes)

@@ -1,6 +1,7 @@
 package inspect_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -150,6 +151,42 @@ func TestSmallFiles(t *testing.T) {
 	s.Commit(table.OpAppend, s.Manifest(s.File("a", data, 1, 1<<20-1, "eu"), s.File("b", data, 1, 1<<20, "eu")), s.Manifest(s.File("p", positions, 1, 1, "eu")))
 	require.Empty(t, drift(t, s, inspect.Expectations{MaxSmallFiles: new(int64(1)), SmallFileBytes: 1 << 20}))
 	require.Equal(t, "too_many_small_files max_small_files: 0 / 1", brief(drift(t, s, inspect.Expectations{MaxSmallFiles: new(int64(0)), SmallFileBytes: 1 << 20})))
+}
+
+// backwards lists in the opposite of S3's order.
+type backwards struct{ *acctest.Synthetic }
+
+func (b backwards) List(ctx context.Context, prefix, after string, found func(string) bool) error {
+	var listed []string
+	err := b.Synthetic.List(ctx, prefix, after, func(location string) bool {
+		listed = append(listed, location)
+		return true
+	})
+	for i := len(listed) - 1; i >= 0 && found(listed[i]); {
+		i--
+	}
+	return err
+}
+
+func TestLargeFolderIsListedInRanges(t *testing.T) {
+	s, verify := orders(t, 2), inspect.Expectations{VerifyFiles: true}
+	added := make([]*iceberg.DataFileBuilder, 9000)
+	for i := range added {
+		added[i] = s.File(fmt.Sprint(i), data, 1, 1, "eu")
+		s.Files[fmt.Sprint(s.Location, "/data/", i)] = nil
+	}
+	s.Commit(table.OpAppend, s.Manifest(added...))
+	require.Empty(t, drift(t, s, verify))
+	require.Equal(t, []string{"data/", "data/", "data/"}, s.TakeReads()[2:])
+
+	delete(s.Files, s.Location+"/data/4000")
+	for _, storage := range []inspect.Storage{s, backwards{s}} {
+		reader, err := inspect.NewReader(s.Metadata(), inspect.Selector{}, storage, inspect.NewCache())
+		require.NoError(t, err)
+		findings, err := reader.Drift(t.Context(), verify, time.Now())
+		require.NoError(t, err)
+		require.Equal(t, "file_missing s3://lake/orders/data/4000: present / missing", brief(findings))
+	}
 }
 
 func TestVerifyFiles(t *testing.T) {

@@ -116,23 +116,19 @@ func newEntryDecoder(m *Manifest, spec []partitionField, columns []int64, schema
 	if partition := file.Field(idPartition); partition != nil {
 		written = partition.Fields
 	}
-	// Format 1 did not at first keep partition field ids, which leaves the position.
-	for _, matches := range []func(f partitionField, i int) bool{
-		func(f partitionField, i int) bool { return f.ID == written[i].ID },
-		func(f partitionField, i int) bool { return f.position == i },
-	} {
-		e.slots = slices.Repeat([]int{-1}, len(written))
-		found := 0
-		for i := range written {
-			if slot := slices.IndexFunc(spec, func(f partitionField) bool { return matches(f, i) }); slot >= 0 && !slices.Contains(e.slots, slot) {
-				e.slots[i], found = slot, found+1
-			}
-		}
-		if found == len(spec) {
-			return e, nil
+	for position, field := range written {
+		slot := slices.IndexFunc(spec, func(f partitionField) bool {
+			return f.ID == field.ID || field.ID == avro.NoID && f.position == position
+		})
+		e.slots = append(e.slots, slot)
+	}
+	for slot, field := range spec {
+		// A manifest that was rewritten after the source was dropped no longer has the value.
+		if e.nulls[slot] = !slices.Contains(e.slots, slot); e.nulls[slot] && !field.dropped {
+			return nil, fmt.Errorf("it has no values for the partition field %s (id %d) of spec %d", field.Name, field.ID, m.SpecID)
 		}
 	}
-	return nil, fmt.Errorf("its partition values do not fit spec %d", m.SpecID)
+	return e, nil
 }
 
 func (e *entryDecoder) decode(d *avro.Decoder, schema *avro.Node) {
@@ -152,6 +148,7 @@ func (e *entryDecoder) decode(d *avro.Decoder, schema *avro.Node) {
 			d.Skip(field.Type)
 		}
 	}
+	e.joinPartition()
 	d.Fail(e.check())
 }
 
@@ -163,8 +160,6 @@ func (e *entryDecoder) check() error {
 		return fmt.Errorf("an entry has the unknown content %d", int64(e.content))
 	case len(e.path) == 0:
 		return errors.New("an entry has no path")
-	case len(e.partition) == 0 && len(e.spec) > 0:
-		return fmt.Errorf("%s has no partition", e.path)
 	case e.records < 0 || e.bytes < 0:
 		return fmt.Errorf("%s has a negative size or record count", e.path)
 	case len(e.partition) > maxPartitionKeyBytes:
@@ -213,6 +208,9 @@ func (e *entryDecoder) decodePartition(d *avro.Decoder, node *avro.Node) {
 			e.datums[slot] = e.spec[slot].values.appendAvro(e.datums[slot][:0], d, written)
 		}
 	}
+}
+
+func (e *entryDecoder) joinPartition() {
 	for slot, value := range e.datums {
 		if e.nulls[slot] {
 			e.partition = binary.LittleEndian.AppendUint32(e.partition, 0)

@@ -73,6 +73,12 @@ type Manifest struct {
 	summaries []fieldSummary
 }
 
+// liveRows takes 0 for unknown: a writer that does not count rows must still give a number in format 2.
+func (m *Manifest) liveRows() (n int64, known bool) {
+	n, known = m.Rows.live()
+	return n, known && n > 0
+}
+
 type fieldSummary struct {
 	field        *partitionField
 	containsNull bool
@@ -240,7 +246,7 @@ func (r *Reader) checkListIsWhole(manifests []*Manifest) error {
 		if !known {
 			return nil
 		}
-		liveRows, _ := m.Rows.live()
+		liveRows, _ := m.liveRows()
 		files, rows = files+liveFiles, rows+liveRows
 	}
 	committedFiles := r.sumOf("total-data-files", "total-delete-files")

@@ -33,6 +33,8 @@ type partitionField struct {
 	// position counts void slots too.
 	position int
 	values   valueType
+	// dropped marks a field whose source is not in the current schema.
+	dropped bool
 }
 
 // NewReader selects a snapshot. It touches no storage.
@@ -55,7 +57,8 @@ func NewReader(meta table.Metadata, selector Selector, storage Storage, cache *C
 		fields := []partitionField{}
 		for i, field := range spec.Fields {
 			if field.Transform != tabledef.Void {
-				fields = append(fields, partitionField{field, i, partitionValueType(field.Transform, r.columnByID(field.SourceID))})
+				values := partitionValueType(field.Transform, r.columnByID(field.SourceID))
+				fields = append(fields, partitionField{field, i, values, tabledef.FindID(r.table.Columns, field.SourceID) == nil})
 			}
 		}
 		r.specs[spec.ID] = fields

@@ -72,7 +72,7 @@ func (r *Reader) scanManifest(m *Manifest, file *avro.File, s scan) error {
 		}
 	})
 	// A file that was cut between two blocks is still valid Avro, and deflate has no checksum.
-	switch wantRows, rowsKnown := m.Rows.live(); {
+	switch wantRows, rowsKnown := m.liveRows(); {
 	case err != nil:
 		return err
 	case filesKnown && files != wantFiles:

@@ -79,16 +79,30 @@ func currentAt(meta table.Metadata, at time.Time) (*table.Snapshot, error) {
 	if len(log) == 0 {
 		return nil, fmt.Errorf("as_of = %q matches nothing: the table's snapshot log is empty", asOf)
 	}
-	for _, entry := range slices.Backward(log) {
+	for i, entry := range slices.Backward(log) {
 		if entry.TimestampMs > at.UnixMilli() {
 			continue
 		}
-		if snapshot := meta.SnapshotByID(entry.SnapshotID); snapshot != nil {
-			return snapshot, nil
+		snapshot := meta.SnapshotByID(entry.SnapshotID)
+		if snapshot == nil {
+			return nil, fmt.Errorf("snapshot %d was current at %s, but has expired", entry.SnapshotID, asOf)
 		}
-		return nil, fmt.Errorf("snapshot %d was current at %s, but has expired", entry.SnapshotID, asOf)
+		if i+1 < len(log) && entry.TimestampMs < at.UnixMilli() && expiredBetween(meta, snapshot, meta.SnapshotByID(log[i+1].SnapshotID)) {
+			return nil, fmt.Errorf("which snapshot was current at %s is not known: those between %s and %s have expired",
+				asOf, FormatMillis(entry.TimestampMs), FormatMillis(log[i+1].TimestampMs))
+		}
+		return snapshot, nil
 	}
 	return nil, fmt.Errorf("as_of = %q is before the table's retained history, which starts at %s", asOf, FormatMillis(log[0].TimestampMs))
+}
+
+// expiredBetween finds a hole between two neighbours in the snapshot log. Expiry should cut the log's whole start,
+// but some libraries take out only the expired entries, and may clear the parent id that pointed to one.
+func expiredBetween(meta table.Metadata, earlier, later *table.Snapshot) bool {
+	if later == nil || compareAge(later, earlier) <= 0 || later.SequenceNumber == earlier.SequenceNumber+1 {
+		return false
+	}
+	return later.ParentSnapshotID == nil || meta.SnapshotByID(*later.ParentSnapshotID) == nil
 }
 
 // Ancestors yields the snapshot id and then its parents, as far as they are retained.

@@ -72,6 +72,22 @@ func TestSelectorThatMatchesNothing(t *testing.T) {
 	}
 }
 
+func TestTimeInAHoleOfTheLogIsNotTakenForTheSnapshotBefore(t *testing.T) {
+	for _, version := range []int{1, 2} {
+		s := orders(t, version)
+		for range 3 {
+			s.Commit(table.OpAppend)
+		}
+		expire(s, 2).Log = slices.Delete(s.Log, 1, 2)
+		for _, parent := range []*int64{new(id(2)), nil} {
+			s.Snapshots[1].ParentSnapshotID = parent
+			_, err := inspect.Select(s.Metadata(), inspect.Selector{AsOf: minute(2.5)})
+			require.ErrorContains(t, err, "between 2024-01-01T00:01:00.000Z and 2024-01-01T00:03:00.000Z have expired")
+			require.Equal(t, id(1), openAt(t, s, inspect.Selector{AsOf: minute(1)}).Snapshot.SnapshotID)
+		}
+	}
+}
+
 func TestEmptyTable(t *testing.T) {
 	s := orders(t, 2)
 	reader := openAt(t, s, inspect.Selector{Ref: "main"})

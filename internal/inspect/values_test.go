@@ -163,6 +163,19 @@ func TestStatisticsFollowTheFieldID(t *testing.T) {
 	}
 }
 
+func TestManifestWrittenAfterItsPartitionSourceWasDropped(t *testing.T) {
+	s := acctest.NewSynthetic(t, "t", 2, schema(t, 0, "n: int, region: string"), partitionField(1001, 1, "n", "identity"))
+	s.Commit(table.OpReplace, s.Manifest(s.File("f", data, 1, 1, int32(7))))
+	s.Specs = []iceberg.PartitionSpec{
+		iceberg.NewPartitionSpecID(0, partitionField(1001, 1, "n", "identity"), partitionField(1002, 2, "region", "identity")), iceberg.NewPartitionSpecID(1),
+	}
+	_, err := open(t, s).Files(t.Context(), all, nil)
+	require.ErrorContains(t, err, "no values for the partition field region")
+
+	s.Schemas = append(s.Schemas, schema(t, 1, "n: int"))
+	require.Equal(t, inspect.PartitionValues{"region": nil, "n": new("7")}, files(t, open(t, s), all).Rows[0].Partition)
+}
+
 func TestPartitionsAcrossSpecs(t *testing.T) {
 	s := acctest.NewSynthetic(t, "t", 1, schema(t, 0, "n: int, region: string"))
 	commit := func(records int64, partition ...any) {

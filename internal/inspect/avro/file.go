@@ -30,8 +30,13 @@ type Reader struct {
 	schema     *Node
 	block      []byte
 	compressed bytes.Reader
-	flate      io.ReadCloser
+	flate      inflater
 	zstd       *zstd.Decoder
+}
+
+type inflater interface {
+	io.Reader
+	flate.Resetter
 }
 
 // File is an open container file.
@@ -128,8 +133,8 @@ func (f *File) Records(maxBytes int, read func(*Decoder)) error {
 func (r *Reader) inflate(block []byte) ([]byte, error) {
 	r.compressed.Reset(block)
 	if r.flate == nil {
-		r.flate = flate.NewReader(&r.compressed)
-	} else if err := r.flate.(flate.Resetter).Reset(&r.compressed, nil); err != nil {
+		r.flate, _ = flate.NewReader(&r.compressed).(inflater)
+	} else if err := r.flate.Reset(&r.compressed, nil); err != nil {
 		return nil, err
 	}
 	return r.readBlock(r.flate)

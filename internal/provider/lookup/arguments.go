@@ -88,7 +88,7 @@ func suggestTable(ctx context.Context, client *catalog.Client, id catalog.Ident)
 
 // snapshotArguments name a table and select one of its snapshots.
 func snapshotArguments() arguments {
-	id := optionalText("Selects a snapshot by id; if left out, it is the id of the one selected, and null for a table without any. "+
+	id := optionalText("Selects a snapshot by id. After the read it is the id of the selected snapshot, `previous` applied, or null for a table without any. "+
 		"Give at most one of `snapshot_id`, `ref` and `as_of`. With none, the current snapshot is selected.",
 		validSnapshotID, stringvalidator.ConflictsWith(path.MatchRoot("ref"), path.MatchRoot("as_of")))
 	id.Computed = true

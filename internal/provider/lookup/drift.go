@@ -71,7 +71,7 @@ func driftArguments() arguments {
 		},
 		"verify_files": schema.BoolAttribute{
 			Optional:            true,
-			MarkdownDescription: "Checks that every live file is in storage, by listing the folder that holds them: one request for each thousand objects.",
+			MarkdownDescription: "Checks that every live file is in storage, by listing the folder that holds them: about one request for each thousand objects.",
 		},
 	}
 }

@@ -7,14 +7,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-lakehouse/internal/catalog"
 	"terraform-provider-lakehouse/internal/provider/session"
 	"terraform-provider-lakehouse/internal/tabledef"
 )
-
-const parallelListings = 8
 
 // listed is a namespace or a table.
 type listed struct{ namespace, name, importID string }
@@ -63,11 +60,26 @@ func readNamespaces(ctx context.Context, r *request) ([]listed, error) {
 		parent = *given
 	}
 	namespaces, err := list(ctx, parent)
-	entries, catalogName := make([]listed, len(namespaces)), r.text(ctx, "catalog")
-	for i, namespace := range namespaces {
-		entries[i] = listed{name: tabledef.Path(namespace).String(), importID: session.NamespaceImportID(catalogName, namespace)}
+	var entries []listed
+	catalogName := r.text(ctx, "catalog")
+	for _, namespace := range r.addressable(namespaces) {
+		entries = append(entries, listed{name: tabledef.Path(namespace).String(), importID: session.NamespaceImportID(catalogName, namespace)})
 	}
 	return entries, err
+}
+
+// leftOut warns of an object that no resource or data source could be given, and that would fail a whole for_each.
+func (r *request) leftOut(object string, problem error) bool {
+	if problem != nil {
+		r.diags.AddWarning("Left out the "+object, "It cannot be read or managed until it is renamed: "+problem.Error()+".")
+	}
+	return problem != nil
+}
+
+func (r *request) addressable(namespaces [][]string) [][]string {
+	return slices.DeleteFunc(namespaces, func(namespace []string) bool {
+		return r.leftOut("namespace "+tabledef.Path(namespace).String(), catalog.CheckNamespace(namespace))
+	})
 }
 
 // NewTables is lakehouse_tables.
@@ -104,20 +116,13 @@ func readTables(ctx context.Context, r *request) ([]listed, error) {
 	} else if namespaces, err = client.Descendants(ctx, nil); err != nil {
 		return nil, err
 	}
-	tables := make([][]catalog.Ident, len(namespaces))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelListings)
-	for i, namespace := range namespaces {
-		group.Go(func() (err error) {
-			tables[i], err = client.Tables(groupCtx, namespace)
-			return err
-		})
-	}
-	err = group.Wait()
+	tables, err := catalog.ListEach(ctx, r.addressable(namespaces), client.Tables)
 	var entries []listed
 	catalogName := r.text(ctx, "catalog")
-	for _, id := range slices.Concat(tables...) {
-		entries = append(entries, listed{tabledef.Path(id.Namespace).String(), id.Name, session.ImportID(catalogName, id)})
+	for _, id := range tables {
+		if !r.leftOut("table "+id.String(), catalog.CheckName(id.Name)) {
+			entries = append(entries, listed{tabledef.Path(id.Namespace).String(), id.Name, session.ImportID(catalogName, id)})
+		}
 	}
 	return entries, err
 }

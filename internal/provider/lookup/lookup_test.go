@@ -233,6 +233,8 @@ func TestWholeCatalogImportsThroughTheDataSources(t *testing.T) {
 	l := newLake(t)
 	l.CreateNamespace("sales.eu")
 	l.CreateNamespace("hr")
+	l.CreateNamespace("a+b")
+	l.CreateTable("hr", "100%", "id long")
 	l.CreateTable("sales.eu", "orders", "id long", "a.b string")
 	l.CreateTable("hr", "people v2", "id long", "a.b string")
 	syntheticOrders(t, "orders", 1, 1).Register(l.Sandbox, "sales", "orders")
@@ -280,7 +282,10 @@ resource "lakehouse_table" "all" {
 	l.ResetRequests()
 	acctest.ForEachCLI(t, func(t *testing.T, cli acctest.CLI) {
 		w := l.Workspace(cli).Config(config)
-		require.Contains(t, w.Apply(), "3 imported, 0 added, 0 changed, 0 destroyed")
+		output := w.Apply()
+		for _, shown := range []string{"3 imported, 0 added, 0 changed, 0 destroyed", "Left out the namespace a+b", "Left out the table hr.100%"} {
+			require.Contains(t, output, shown)
+		}
 		require.False(t, slices.ContainsFunc(l.Requests(), sandbox.Request.IsWrite))
 		list := func(address, path string) []string {
 			return acctest.Strings(w.Resource("data.lakehouse_" + address).Get(path))

@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"context"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 
@@ -36,7 +37,7 @@ func NewManifests() datasource.DataSource {
 
 func manifestOutputs() outputs[*inspect.Manifest] {
 	manifest := outputs[*inspect.Manifest]{
-		"path":   text("The manifest's location.", func(m *inspect.Manifest) string { return m.Path }),
+		"path":   text("The manifest's location.", func(m *inspect.Manifest) string { return strings.ToValidUTF8(m.Path, "\uFFFD") }),
 		"length": number("Its size in bytes.", func(m *inspect.Manifest) int64 { return m.Length }),
 		"content": text("`data` or `deletes`.", func(m *inspect.Manifest) string {
 			if m.Deletes {
