@@ -143,6 +143,11 @@ func TestAgreesWithIcebergGoOnRandomTables(t *testing.T) {
 			require.Equal(t, filesByPartition[partitionKey(p.Values)], p.DataFiles+p.DeleteFiles)
 		}
 
+		for i, file := range files(t, reader, query).Rows {
+			file.Stats = want[i].Stats
+			require.Equal(t, want[i], file, "without statistics, seed %d", seed)
+		}
+
 		query.Limit = 1 + random.IntN(10)
 		limited := files(t, reader, query, name)
 		require.Equal(t, want[:min(query.Limit, len(want))], limited.Rows, "seed %d", seed)

@@ -22,31 +22,29 @@ type Storage interface {
 }
 
 const (
-	cacheBytes = 24 << 20
+	fileCacheBytes   = 10 << 20
+	digestCacheBytes = 20 << 20
 	// aheadBytes may be on their way or waiting for a decoder, which hides storage's latency and bounds memory.
-	aheadBytes  = 16 << 20
+	aheadBytes  = 12 << 20
 	maxDecoders = 8
 	maxFetches  = 64
 )
 
-// Cache is what all reads in one process share: recently fetched manifests and manifest lists, which never change,
+// Cache is what all reads in one process share: what was last read of manifests and manifest lists, which never change,
 // and the limits on memory and cores.
 type Cache struct {
-	mu      sync.Mutex
-	files   *simplelru.LRU[string, []byte]
-	size    int
-	fetches singleflight.Group
-
-	ahead    *semaphore.Weighted
-	decoders chan *avro.Reader
+	files, digests *recent
+	ahead          *semaphore.Weighted
+	decoders       chan *avro.Reader
 }
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
-	decoders := min(max(runtime.GOMAXPROCS(0), 2), maxDecoders)
-	c := &Cache{ahead: semaphore.NewWeighted(aheadBytes), decoders: make(chan *avro.Reader, decoders)}
-	c.files, _ = simplelru.NewLRU(math.MaxInt, func(_ string, data []byte) { c.size -= len(data) }) // fails only for a size below 1
-	for range decoders {
+	c := &Cache{
+		files: newRecent(fileCacheBytes), digests: newRecent(digestCacheBytes), ahead: semaphore.NewWeighted(aheadBytes),
+		decoders: make(chan *avro.Reader, min(runtime.GOMAXPROCS(0), maxDecoders)),
+	}
+	for range cap(c.decoders) {
 		c.decoders <- new(avro.Reader)
 	}
 	return c
@@ -62,42 +60,6 @@ func (c *Cache) reserve(ctx context.Context, size int64) (release func(), err er
 	return func() { c.ahead.Release(share) }, c.ahead.Acquire(ctx, share)
 }
 
-func (c *Cache) fetch(ctx context.Context, key string, read func(context.Context) ([]byte, error)) ([]byte, error) {
-	result := c.fetches.DoChan(key, func() (any, error) {
-		c.mu.Lock()
-		data, ok := c.files.Get(key)
-		c.mu.Unlock()
-		if ok {
-			return data, nil
-		}
-		// Others may be waiting for this fetch, so it outlives the read that started it.
-		data, err := read(context.WithoutCancel(ctx))
-		if err == nil {
-			c.add(key, data)
-		}
-		return data, err
-	})
-	select {
-	case r := <-result:
-		data, _ := r.Val.([]byte)
-		return data, r.Err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-func (c *Cache) add(key string, data []byte) {
-	if len(data) > cacheBytes {
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.files.Add(key, data)
-	for c.size += len(data); c.size > cacheBytes; {
-		c.files.RemoveOldest()
-	}
-}
-
 func (c *Cache) decode(ctx context.Context, data []byte, read func(*avro.File) error) error {
 	select {
 	case reader := <-c.decoders:
@@ -109,5 +71,52 @@ func (c *Cache) decode(ctx context.Context, data []byte, read func(*avro.File) e
 		return read(file)
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+}
+
+// recent keeps the values that were used last, up to a total size.
+type recent struct {
+	mu         sync.Mutex
+	values     *simplelru.LRU[string, []byte]
+	size, room int
+	making     singleflight.Group
+}
+
+func newRecent(room int) *recent {
+	r := &recent{room: room}
+	r.values, _ = simplelru.NewLRU(math.MaxInt, func(_ string, value []byte) { r.size -= len(value) }) // fails only for a size below 1
+	return r
+}
+
+// get makes a value that is not kept, once for all who ask meanwhile. Nil is never kept.
+func (r *recent) get(ctx context.Context, key string, create func() ([]byte, error)) ([]byte, error) {
+	result := r.making.DoChan(key, func() (any, error) {
+		r.mu.Lock()
+		value, ok := r.values.Get(key)
+		r.mu.Unlock()
+		if ok {
+			return value, nil
+		}
+		value, err := create()
+		if err == nil && value != nil && len(value) <= r.room {
+			r.add(key, value)
+		}
+		return value, err
+	})
+	select {
+	case made := <-result:
+		value, _ := made.Val.([]byte)
+		return value, made.Err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (r *recent) add(key string, value []byte) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.values.Add(key, value)
+	for r.size += len(value); r.size > r.room; {
+		r.values.RemoveOldest()
 	}
 }

@@ -119,8 +119,9 @@ func firstLeaf(path tabledef.Path, column *tabledef.Field) tabledef.Path {
 
 // read fetches a file, or takes it from the cache, and decodes it as soon as a core is free.
 func (r *Reader) read(ctx context.Context, location string, maxBytes int64, decode func(*avro.File) error) error {
-	data, err := r.cache.fetch(ctx, r.table.UUID+location, func(ctx context.Context) ([]byte, error) {
-		return r.storage.Read(ctx, location, maxBytes)
+	data, err := r.cache.files.get(ctx, r.table.UUID+location, func() ([]byte, error) {
+		// Others may be waiting for this fetch, so it outlives the read that started it.
+		return r.storage.Read(context.WithoutCancel(ctx), location, maxBytes)
 	})
 	if err != nil {
 		return err

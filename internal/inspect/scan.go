@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"sync"
@@ -19,15 +20,9 @@ type scan struct {
 	visit func(*entry)
 }
 
-// scan fetches manifests ahead of decoding them, and decodes on all cores. It keeps nothing but what visit does.
+// scan fetches manifests ahead of decoding them, and decodes on all cores.
 func (r *Reader) scan(ctx context.Context, manifests []*Manifest, s scan) error {
 	var mu sync.Mutex
-	visit := s.visit
-	s.visit = func(e *entry) {
-		mu.Lock()
-		defer mu.Unlock()
-		visit(e)
-	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, m := range manifests {
 		if live, known := m.Files.live(); known && live == 0 || !s.filter.mayMatch(m) {
@@ -39,12 +34,14 @@ func (r *Reader) scan(ctx context.Context, manifests []*Manifest, s scan) error 
 		}
 		group.Go(func() error {
 			defer release()
-			// Some writers record a length that is a little off.
-			maxBytes := min(2*max(m.Length, 0)+64<<10, maxFileBytes)
-			if err := r.read(groupCtx, m.Path, maxBytes, func(file *avro.File) error { return r.scanManifest(m, file, s) }); err != nil {
-				return manifestError(m, err)
-			}
-			return nil
+			conditions := s.filter.on(m.SpecID)
+			return r.liveEntries(groupCtx, m, s.columns, func(e *entry) {
+				if conditions.match(e.partition) {
+					mu.Lock()
+					defer mu.Unlock()
+					s.visit(e)
+				}
+			})
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -53,12 +50,48 @@ func (r *Reader) scan(ctx context.Context, manifests []*Manifest, s scan) error 
 	return ctx.Err()
 }
 
-func (r *Reader) scanManifest(m *Manifest, file *avro.File, s scan) error {
-	e, err := newEntryDecoder(m, r.specs[m.SpecID], s.columns, file.Schema)
+// liveEntries goes through the manifest's digest where it can, so that scans share the decoding as well as the fetch.
+func (r *Reader) liveEntries(ctx context.Context, m *Manifest, columns []int64, visit func(*entry)) error {
+	if len(columns) == 0 && m.Length <= maxDigestedLength {
+		kept, err := r.cache.digests.get(ctx, r.digestKey(m), func() ([]byte, error) {
+			var w digestWriter
+			// Others may be waiting for this digest, so it outlives the read that started it.
+			if err := r.readManifest(context.WithoutCancel(ctx), m, nil, w.add); err != nil || w.overflowed() {
+				return nil, err
+			}
+			return bytes.Clone(w.written), nil
+		})
+		if kept != nil || err != nil {
+			digest(kept).replay(m, visit)
+			return err
+		}
+	}
+	return r.readManifest(ctx, m, columns, visit)
+}
+
+// digestKey has the partition fields' types, which decide the datums and can be lost with a schema in the course of an apply.
+func (r *Reader) digestKey(m *Manifest) string {
+	key := []byte(r.table.UUID + m.Path)
+	for _, field := range r.specs[m.SpecID] {
+		key = append(key, byte(field.values.class))
+	}
+	return string(key)
+}
+
+func (r *Reader) readManifest(ctx context.Context, m *Manifest, columns []int64, visit func(*entry)) error {
+	// Some writers record a length that is a little off.
+	maxBytes := 2*min(max(m.Length, 0), maxFileBytes) + 64<<10
+	if err := r.read(ctx, m.Path, maxBytes, func(file *avro.File) error { return r.decodeEntries(m, file, columns, visit) }); err != nil {
+		return manifestError(m, err)
+	}
+	return nil
+}
+
+func (r *Reader) decodeEntries(m *Manifest, file *avro.File, columns []int64, visit func(*entry)) error {
+	e, err := newEntryDecoder(m, r.specs[m.SpecID], columns, file.Schema)
 	if err != nil {
 		return err
 	}
-	conditions := s.filter.on(m.SpecID)
 	wantFiles, filesKnown := m.Files.live()
 	var files, rows int64
 	err = file.Records(maxManifestDecoded, func(d *avro.Decoder) {
@@ -67,8 +100,8 @@ func (r *Reader) scanManifest(m *Manifest, file *avro.File, s scan) error {
 		}
 		if files, rows = files+1, rows+e.records; filesKnown && files > wantFiles {
 			d.Fail(fmt.Errorf("it holds more than the %d live files that the manifest list counts", wantFiles))
-		} else if conditions.match(e.partition) {
-			s.visit(&e.entry)
+		} else {
+			visit(&e.entry)
 		}
 	})
 	// A file that was cut between two blocks is still valid Avro, and deflate has no checksum.
