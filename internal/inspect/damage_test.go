@@ -108,6 +108,7 @@ func TestEveryTruncationIsAnErrorNamingTheFile(t *testing.T) {
 func TestManifestThatContradictsItsList(t *testing.T) {
 	for want, edit := range map[string]func(map[string]any){
 		"more than the 2 live files":         func(m map[string]any) { m["added_files_count"] = 2 },
+		"more than the 0 live files":         func(m map[string]any) { m["added_files_count"] = 0 },
 		"but the manifest list counts 31":    func(m map[string]any) { m["added_rows_count"] = 31 },
 		"spec 9, which the table does not":   func(m map[string]any) { m["partition_spec_id"] = 9 },
 		"is not a manifest: it lacks field ": func(m map[string]any) { m["manifest_path"] = "s3://lake/orders/metadata/snap-1.avro" },

@@ -95,9 +95,9 @@ type entryDecoder struct {
 	// columns are the field ids whose statistics are wanted, ascending.
 	columns []int64
 	// slots give, for each field of the manifest's partition record, its index in spec or -1.
-	slots  []int
-	datums []datum
-	nulls  []bool
+	slots   []int
+	datums  []datum
+	present []bool
 }
 
 func newEntryDecoder(m *Manifest, spec []partitionField, columns []int64, schema *avro.Node) (*entryDecoder, error) {
@@ -110,7 +110,7 @@ func newEntryDecoder(m *Manifest, spec []partitionField, columns []int64, schema
 	}
 	e := &entryDecoder{
 		entry: entry{manifest: m, stats: make([]rawStats, len(columns))},
-		spec:  spec, columns: columns, datums: make([]datum, len(spec)), nulls: make([]bool, len(spec)),
+		spec:  spec, columns: columns, datums: make([]datum, len(spec)), present: make([]bool, len(spec)),
 	}
 	var written []avro.Field
 	if partition := file.Field(idPartition); partition != nil {
@@ -124,7 +124,7 @@ func newEntryDecoder(m *Manifest, spec []partitionField, columns []int64, schema
 	}
 	for slot, field := range spec {
 		// A manifest that was rewritten after the source was dropped no longer has the value.
-		if e.nulls[slot] = !slices.Contains(e.slots, slot); e.nulls[slot] && !field.dropped {
+		if !slices.Contains(e.slots, slot) && !field.dropped {
 			return nil, fmt.Errorf("it has no values for the partition field %s (id %d) of spec %d", field.Name, field.ID, m.SpecID)
 		}
 	}
@@ -134,6 +134,7 @@ func newEntryDecoder(m *Manifest, spec []partitionField, columns []int64, schema
 func (e *entryDecoder) decode(d *avro.Decoder, schema *avro.Node) {
 	e.entry = entry{manifest: e.manifest, partition: e.partition[:0], stats: e.stats}
 	clear(e.stats)
+	clear(e.present)
 	for _, field := range schema.Fields {
 		switch field.ID {
 		case idStatus:
@@ -204,7 +205,7 @@ func (e *entryDecoder) decodePartition(d *avro.Decoder, node *avro.Node) {
 		slot, written := e.slots[i], d.Resolve(field.Type)
 		if slot < 0 {
 			d.Skip(written)
-		} else if e.nulls[slot] = written.Kind == avro.Null; !e.nulls[slot] {
+		} else if e.present[slot] = written.Kind != avro.Null; e.present[slot] {
 			e.datums[slot] = e.spec[slot].values.appendAvro(e.datums[slot][:0], d, written)
 		}
 	}
@@ -212,7 +213,7 @@ func (e *entryDecoder) decodePartition(d *avro.Decoder, node *avro.Node) {
 
 func (e *entryDecoder) joinPartition() {
 	for slot, value := range e.datums {
-		if e.nulls[slot] {
+		if !e.present[slot] {
 			e.partition = binary.LittleEndian.AppendUint32(e.partition, 0)
 		} else {
 			e.partition = append(binary.LittleEndian.AppendUint32(e.partition, uint32(len(value))+1), value...)

@@ -131,7 +131,7 @@ func (cs conditions) match(partition tuple) bool {
 func (f *partitionFilter) uncoveredSpecs(manifests []*Manifest) []int {
 	specs := map[int]bool{}
 	for _, m := range manifests {
-		if live, known := m.Files.live(); !f.covers(m.SpecID) && (live > 0 || !known) {
+		if !f.covers(m.SpecID) && !m.onlyDeleted() {
 			specs[m.SpecID] = true
 		}
 	}

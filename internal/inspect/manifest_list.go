@@ -79,6 +79,13 @@ func (m *Manifest) liveRows() (n int64, known bool) {
 	return n, known && n > 0
 }
 
+// onlyDeleted reports that all of the list's counts agree that the manifest has no live file, and so need not be opened.
+func (m *Manifest) onlyDeleted() bool {
+	files, known := m.Files.live()
+	_, hasRows := m.liveRows()
+	return known && files == 0 && !hasRows && m.Files[Deleted] != nil && *m.Files[Deleted] > 0
+}
+
 type fieldSummary struct {
 	field        *partitionField
 	containsNull bool

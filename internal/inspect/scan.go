@@ -25,7 +25,7 @@ func (r *Reader) scan(ctx context.Context, manifests []*Manifest, s scan) error 
 	var mu sync.Mutex
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, m := range manifests {
-		if live, known := m.Files.live(); known && live == 0 || !s.filter.mayMatch(m) {
+		if m.onlyDeleted() || !s.filter.mayMatch(m) {
 			continue
 		}
 		release, err := r.cache.reserve(groupCtx, m.Length)
