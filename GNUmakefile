@@ -41,6 +41,7 @@ lint:
 
 test: tools lint
 	env -u LAKEHOUSE_LIVE go test -count=1 -timeout 30m ./...
+	env CGO_ENABLED=1 go test -race -count=1 -run '^TestRacingMigrations$$' ./internal/provider/tables
 
 # Creates and deletes buckets and tokens in a real Cloudflare account.
 test-live:

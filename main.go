@@ -2,14 +2,15 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"log"
 	"os"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"terraform-provider-lakehouse/internal/provider"
+	_ "terraform-provider-lakehouse/internal/provider/headroom"
 )
 
 // Set at build time with -X.
@@ -23,7 +24,11 @@ func main() {
 	debug := flag.Bool("debug", false, "wait for a CLI to attach, for debuggers")
 	flag.Parse()
 	silenceUnreadLogs()
-	if err := providerserver.Serve(context.Background(), provider.New(version), providerserver.ServeOpts{Address: address, Debug: *debug}); err != nil {
+	var options []tf6server.ServeOpt
+	if *debug {
+		options = append(options, tf6server.WithManagedDebug())
+	}
+	if err := tf6server.Serve(address, func() tfprotov6.ProviderServer { return provider.New(version) }, options...); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
@@ -30,7 +29,7 @@ func RunCase(t *testing.T, build func(t *testing.T, box *Sandbox) resource.TestC
 			}
 			testCase := build(t, box)
 			testCase.ProtoV6ProviderFactories = map[string]func() (tfprotov6.ProviderServer, error){
-				"lakehouse": providerserver.NewProtocol6WithError(provider.New("test")()),
+				"lakehouse": func() (tfprotov6.ProviderServer, error) { return provider.New("test"), nil },
 			}
 			resource.UnitTest(t, testCase)
 		})

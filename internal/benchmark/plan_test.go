@@ -3,9 +3,13 @@ package benchmark_test
 import (
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -140,9 +144,29 @@ func BenchmarkTables(b *testing.B) {
 	}
 }
 
+// withRemoteState keeps the state behind HTTP, as a team would. A local state file is written whole after each resource.
+func withRemoteState(b *testing.B, cli acctest.CLI, count int) *stack {
+	var state atomic.Pointer[[]byte]
+	backend := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); r.Method == http.MethodPost {
+			state.Store(&body)
+		} else if stored := state.Load(); stored != nil {
+			_, _ = w.Write(*stored)
+		}
+	}))
+	b.Cleanup(backend.Close)
+	s := newStack(b, cli, sandbox.Options{})
+	versions := s.Read("versions.tf")
+	s.Remove("versions.tf")
+	s.Write("backend.tf", fmt.Sprintf("terraform {\nbackend \"http\" { address = %q }\n}", backend.URL))
+	s.Run("init")
+	s.Write("versions.tf", versions)
+	return s.tables("lakehouse_table", count, 30, s.own)
+}
+
 func BenchmarkThousandTables(b *testing.B) {
 	for _, cli := range clis {
-		few, many := ourStack(b, cli, 100, 30), ourStack(b, cli, 1000, 30)
+		few, many := withRemoteState(b, cli, 100), withRemoteState(b, cli, 1000)
 		reportGrowth("create 1,000 tables, beside 100, "+string(cli), many.timeApply(0), few.timeApply(0), 11)
 		hundred, _ := few.timeEmptyPlan(0, 3)
 		thousand, _ := many.timeEmptyPlan(0, 1)

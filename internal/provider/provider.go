@@ -9,10 +9,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"terraform-provider-lakehouse/internal/provider/account"
 	"terraform-provider-lakehouse/internal/provider/lookup"
+	"terraform-provider-lakehouse/internal/provider/packed"
 	"terraform-provider-lakehouse/internal/provider/session"
 	"terraform-provider-lakehouse/internal/provider/tables"
 )
@@ -25,9 +28,10 @@ var (
 	_ provider.ProviderWithActions            = (*lakehouse)(nil)
 )
 
-// New returns the provider's factory.
-func New(version string) func() provider.Provider {
-	return func() provider.Provider { return &lakehouse{version: version} }
+// New returns the provider, ready to be served.
+func New(version string) tfprotov6.ProviderServer {
+	server := providerserver.NewProtocol6(&lakehouse{version: version})()
+	return packed.Around(server.(packed.Server), "lakehouse_table") //nolint:forcetypeassert // the framework's server has every optional part
 }
 
 func (p *lakehouse) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
@@ -54,7 +53,7 @@ func (i *Instance) Get(path string) acctest.JSON {
 }
 
 func (i *Instance) start() tfprotov6.ProviderServer {
-	server := providerserver.NewProtocol6(provider.New("test")())()
+	server := provider.New("test")
 	config := parseBody(i.t, schemas().Provider, fmt.Sprintf("account_id = %q\napi_token = %q\nrequest_timeout = %q\nendpoints = { api = %q, catalog = %q, s3 = %q }",
 		sandbox.AccountID, i.box.Token, i.RequestTimeout, i.box.APIURL, i.box.CatalogURL, i.box.S3URL))
 	resp, err := server.ConfigureProvider(i.t.Context(), &tfprotov6.ConfigureProviderRequest{Config: encode(i.t, schemas().Provider, config)})

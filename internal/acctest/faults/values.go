@@ -8,7 +8,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/stretchr/testify/require"
 	"github.com/zclconf/go-cty/cty"
@@ -19,7 +18,7 @@ import (
 )
 
 var schemas = sync.OnceValue(func() *tfprotov6.GetProviderSchemaResponse {
-	resp, err := providerserver.NewProtocol6(provider.New("test")())().GetProviderSchema(context.Background(), &tfprotov6.GetProviderSchemaRequest{})
+	resp, err := provider.New("test").GetProviderSchema(context.Background(), &tfprotov6.GetProviderSchemaRequest{})
 	if err != nil || failure(resp.Diagnostics) != nil {
 		panic(fmt.Sprint("the provider's schema is invalid: ", err, failure(resp.Diagnostics)))
 	}

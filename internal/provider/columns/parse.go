@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-lakehouse/internal/provider/packed"
 	"terraform-provider-lakehouse/internal/provider/session"
 	"terraform-provider-lakehouse/internal/tabledef"
 )
@@ -29,9 +31,18 @@ var otherToolsKeys = map[string]string{
 
 // Parse reads and validates `columns`, reporting every problem. The result is nil if the value is null or invalid, or if
 // it is not yet known which columns there are. known is false if any part is known only at apply; such fields are Pending.
+// The fields may be shared, and must not be changed.
 func Parse(value types.Dynamic, diags *diag.Diagnostics) (fields []*tabledef.Field, known bool) {
+	wire, isPacked := packed.Wire(value)
+	if fields, ok := recent.Get(wire); ok && isPacked {
+		return fields, true
+	}
+	opened, err := packed.Open(value)
+	if session.Failed(diags, "Cannot read columns", err) {
+		return nil, false
+	}
 	p := parser{known: true}
-	if root := underlying(value); root != nil {
+	if root := underlying(opened); root != nil {
 		fields = p.siblings(root, place{attribute: path.Root("columns")})
 	}
 	if len(p.problems) == 0 {
@@ -40,8 +51,14 @@ func Parse(value types.Dynamic, diags *diag.Diagnostics) (fields []*tabledef.Fie
 	if diags.Append(p.problems...); len(p.problems) > 0 {
 		return nil, p.known
 	}
+	if isPacked && p.known {
+		recent.Add(wire, fields)
+	}
 	return fields, p.known
 }
+
+// recent has valid columns by their wire form: a plan validates, refreshes and plans each table from the same one.
+var recent, _ = lru.New[string, []*tabledef.Field](64)
 
 type parser struct {
 	problems diag.Diagnostics

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-lakehouse/internal/provider/packed"
 	"terraform-provider-lakehouse/internal/tabledef"
 )
 
@@ -23,7 +24,8 @@ func Refresh(state types.Dynamic, live []*tabledef.Field) types.Dynamic {
 	if declared != nil && slices.EqualFunc(declared, live, (*tabledef.Field).Describes) {
 		return state
 	}
-	spellings, _ := elements(underlying(state))
+	opened, _ := packed.Open(state) // if it fails, nothing was declared
+	spellings, _ := elements(underlying(opened))
 	positions := make(map[string]int, len(declared))
 	for i, field := range declared {
 		positions[field.Name] = i

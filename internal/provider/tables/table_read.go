@@ -67,7 +67,10 @@ func (m *tableModel) refresh(live *catalog.Table, known *record) record {
 	}
 	observed := evolve.Observe(r.Table.Columns, r.Declared)
 	m.Columns = columns.Refresh(m.Columns, observed.Columns)
-	m.FieldIDs, m.UndeclaredColumns = fieldIDs(observed, r.Table.LastColumnID), session.StringList(observed.Undeclared)
+	if known == nil || !tabledef.Equal(known.Table.Columns, r.Table.Columns) {
+		m.FieldIDs = fieldIDs(observed, r.Table.LastColumnID)
+	}
+	m.UndeclaredColumns = session.StringList(observed.Undeclared)
 	m.IdentifierFields, m.PartitionBy, m.SortBy = m.layoutOf(r.Table)
 	m.FormatVersion, m.UUID = types.Int64Value(int64(r.Table.FormatVersion)), types.StringValue(r.Table.UUID)
 	m.Properties = refreshProperties(m.Properties, live.Metadata.Properties())
