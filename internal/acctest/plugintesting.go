@@ -29,7 +29,7 @@ func RunCase(t *testing.T, build func(t *testing.T, box *Sandbox) resource.TestC
 			}
 			testCase := build(t, box)
 			testCase.ProtoV6ProviderFactories = map[string]func() (tfprotov6.ProviderServer, error){
-				"lakehouse": func() (tfprotov6.ProviderServer, error) { return provider.New("test"), nil },
+				"lakehouse": func() (tfprotov6.ProviderServer, error) { return provider.New("test"), nil }, //nolint:unparam // the library's signature
 			}
 			resource.UnitTest(t, testCase)
 		})

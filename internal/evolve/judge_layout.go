@@ -79,7 +79,7 @@ func (p *planner) judgeLayout() {
 
 func (p *planner) judgeIdentifier(source tabledef.Lineage) {
 	field := source.Field()
-	problem := ""
+	var problem string
 	switch optional := slices.IndexFunc(source, func(f *tabledef.Field) bool { return !f.Required && !f.Pending }); {
 	case inCollection(source):
 		problem = "it is inside a list or map"

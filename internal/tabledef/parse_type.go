@@ -134,7 +134,7 @@ func (s *typeScanner) primitive(word string, family Type) (Type, error) {
 	if err != nil {
 		return "", err
 	}
-	switch family {
+	switch family { //nolint:exhaustive // the others take no arguments
 	case Decimal:
 		return decimalType(args)
 	case Fixed:

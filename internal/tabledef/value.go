@@ -179,7 +179,7 @@ func clockValue(t Type, text string) (Value, error) {
 
 func nestedValue(t Type, text string) (Value, error) {
 	opening, example := "{", `"{}"`
-	switch t {
+	switch t { //nolint:exhaustive // otherwise it is a struct
 	case List:
 		opening, example = "[", `"[]"`
 	case Map:

@@ -44,7 +44,7 @@ func backoff(attempt int) time.Duration {
 		pause *= 3
 	}
 	pause = min(pause, maxBackoff)
-	return pause*3/4 + rand.N(pause/2) //nolint:gosec // jitter needs no secure randomness
+	return pause*3/4 + rand.N(pause/2)
 }
 
 func retryAfter(resp *http.Response) time.Duration {

@@ -134,7 +134,7 @@ func (op Operation) survive(t *testing.T, fault injection) (secondApply bool) {
 // Sample runs one seeded case of each operation through a CLI, each a write that lands and loses its reply.
 func Sample(t *testing.T, seed uint64, operations ...Operation) {
 	t.Helper()
-	random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // seeded, so that a failure can be repeated
+	random := rand.New(rand.NewPCG(seed, 0))
 	for _, op := range operations {
 		cli, pick := []acctest.CLI{acctest.Terraform, acctest.OpenTofu}[random.IntN(2)], random.Int()
 		t.Run(op.Name, func(t *testing.T) {

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -77,7 +78,7 @@ func (id Identity) Import(ctx context.Context, req resource.ImportStateRequest, 
 
 // split reads from the right, because a warehouse such as s3://bucket/path or an ARN holds slashes itself.
 func (id Identity) split(text string, values []types.String) bool {
-	for i := len(id) - 1; i >= 0; i-- {
+	for i, attribute := range slices.Backward(id) {
 		part := text
 		if i > 0 {
 			slash := strings.LastIndexByte(text, '/')
@@ -86,7 +87,7 @@ func (id Identity) split(text string, values []types.String) bool {
 			}
 			text, part = text[:slash], text[slash+1:]
 		}
-		if part == "" && !id[i].Optional || strings.Contains(part, "/") && id[i].Attribute != CatalogPart.Attribute {
+		if part == "" && !attribute.Optional || strings.Contains(part, "/") && attribute.Attribute != CatalogPart.Attribute {
 			return false
 		}
 		values[i] = OptionalString(part)

@@ -58,7 +58,7 @@ func TestImportGeneratesCleanConfiguration(t *testing.T) {
 		replay.cat.Do("DELETE", acctest.NamespacePath("sales"), "")
 		replay.Config(l.Read("generated.tf")).Apply("-target=lakehouse_namespace.sales")
 		replay.Apply()
-		require.Equal(t, "n=1 id=2 at=3 day.of.order=4 items=5", fields(replay.cat, "orders"))
+		require.Equal(t, "n=1 id=2 at=3 day.of.order=4 items=5", fields(replay.cat))
 
 		for id, want := range map[string]string{"sales.orders": "is not of the form <catalog>/<namespace>/<name>", l.cat.Warehouse + "/sales/nope": "Cannot import table sales.nope"} {
 			containsAll(t, l.Config(fmt.Sprintf("import {\nto = lakehouse_table.x\nid = %q\n}", id), l.table("x", cols("id:long"))).PlanFails(), want)

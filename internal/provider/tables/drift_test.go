@@ -21,7 +21,7 @@ func TestEnginesChangeTheTable(t *testing.T) {
 		l.orders(columns, owned).Apply()
 
 		// What is not declared never dirties a plan, and survives the next migration.
-		setSchema(l.cat, "orders", "1 id long required", "2 a int", "4 theirs string", "3 b string")
+		setSchema(l.cat, "1 id long required", "2 a int", "4 theirs string", "3 b string")
 		l.cat.Python(`
 table = catalog.load_table("sales.orders")
 with table.transaction() as change:
@@ -34,20 +34,20 @@ table.append(pa.Table.from_pylist([{"id": 1, "a": 2, "theirs": "kept", "b": "x"}
 		containsAll(t, l.orders(columns, owned, `on_undeclared_column = "error"`).PlanFails(), "column theirs [undeclared-column]")
 		columns = append(columns, "c:int")
 		l.orders(columns, owned, `keep_columns = ["theirs"]`, `on_undeclared_column = "error"`).Apply()
-		require.Equal(t, "id=1 a=2 theirs=4 b=3 c=5", fields(l.cat, "orders"))
+		require.Equal(t, "id=1 a=2 theirs=4 b=3 c=5", fields(l.cat))
 		require.Equal(t, `[["theirs"],["id"],["a"]]`, l.Resource(orders).Get("[undeclared_columns,identifier_fields,partition_by].@ugly").Raw)
 
 		// What is declared is put back: by id, never by an add beside it.
-		setSchema(l.cat, "orders", "3 renamed string", "1 id long required", "2 a int", "4 theirs string")
+		setSchema(l.cat, "3 renamed string", "1 id long required", "2 a int", "4 theirs string")
 		l.cat.Commit("sales", "orders", `{"action":"set-properties","updates":{"owner":"else"}}`)
 		containsAll(t, l.Apply(), "column c [dropped-outside]")
 		require.Equal(t, []string{"rename column renamed to b", "add column c (int)", "move column b after a", "set property owner"}, acctest.Strings(l.Resource(orders).Get("last_migration")))
-		require.Equal(t, "id=1 a=2 theirs=4 b=3 c=6", fields(l.cat, "orders"))
+		require.Equal(t, "id=1 a=2 theirs=4 b=3 c=6", fields(l.cat))
 		require.Equal(t, "zstd", l.cat.Metadata("sales", "orders").Get("properties.codec").Str)
 		require.Equal(t, "BIGINT", l.Resource(orders).Get("columns.value.0.type").Str)
 
 		// Widening cannot be put back, but it never traps the table.
-		setSchema(l.cat, "orders", "1 id long required", "2 a long", "4 theirs string", "3 b string", "6 c int")
+		setSchema(l.cat, "1 id long required", "2 a long", "4 theirs string", "3 b string", "6 c int")
 		containsAll(t, l.PlanFails(), "column a [widened-outside]", `type = "long"`, "-refresh=false")
 		containsAll(t, l.orders(columns, owned, "deletion_protection = false").Apply(), "column a [widened-outside]")
 		containsAll(t, l.PlanFails(), "column a [widened-outside]")
@@ -107,8 +107,8 @@ func TestChangesBetweenPlanAndApply(t *testing.T) {
 				var theirs string
 				change := func() {
 					addSnapshots(t, cat, "orders", "main", 1)
-					setSchema(cat, "orders", c.outside...)
-					theirs = fields(cat, "orders")
+					setSchema(cat, c.outside...)
+					theirs = fields(cat)
 				}
 				if moment == "before the apply" {
 					change()
@@ -118,11 +118,11 @@ func TestChangesBetweenPlanAndApply(t *testing.T) {
 
 				if err = table.ApplyPlan(plan); c.fails != "" {
 					require.ErrorContains(t, err, c.fails)
-					require.Equal(t, theirs, fields(cat, "orders"))
+					require.Equal(t, theirs, fields(cat))
 					return
 				}
 				require.NoError(t, err)
-				require.Equal(t, c.want, fields(cat, "orders"))
+				require.Equal(t, c.want, fields(cat))
 				require.Contains(t, c.want, "ours="+table.Get("field_ids.ours").Raw)
 			})
 		}

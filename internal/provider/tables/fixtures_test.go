@@ -57,23 +57,23 @@ func (l *lake) orders(columns []string, lines ...string) *lake {
 
 func cols(columns ...string) []string { return columns }
 
-// fields gives the top-level columns as "name=id", in order.
-func fields(cat *acctest.Catalog, table string) string {
+// fields gives the top-level columns of sales.orders as "name=id", in order.
+func fields(cat *acctest.Catalog) string {
 	var parts []string
-	for _, field := range cat.Schema("sales", table).Get("fields").Array() {
+	for _, field := range cat.Schema("sales", "orders").Get("fields").Array() {
 		parts = append(parts, field.Get("name").Str+"="+field.Get("id").Raw)
 	}
 	return strings.Join(parts, " ")
 }
 
-// setSchema changes a table's columns as an engine would. Each is as in "2 amount long".
-func setSchema(cat *acctest.Catalog, table string, columns ...string) {
+// setSchema changes the columns of sales.orders as an engine would. Each is as in "2 amount long".
+func setSchema(cat *acctest.Catalog, columns ...string) {
 	entries := make([]string, len(columns))
 	for i, column := range columns {
 		parts := strings.Fields(column)
 		entries[i] = fmt.Sprintf(`{"id":%s,"name":%q,"type":%q,"required":%t}`, parts[0], parts[1], parts[2], len(parts) > 3)
 	}
-	cat.Commit("sales", table, `{"action":"add-schema","schema":{"type":"struct","fields":[`+strings.Join(entries, ",")+`]}}`, `{"action":"set-current-schema","schema-id":-1}`)
+	cat.Commit("sales", "orders", `{"action":"add-schema","schema":{"type":"struct","fields":[`+strings.Join(entries, ",")+`]}}`, `{"action":"set-current-schema","schema-id":-1}`)
 }
 
 // addSnapshots commits snapshots without files to a branch.

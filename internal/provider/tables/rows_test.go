@@ -122,12 +122,12 @@ def show(metadata, selected):
     rows = sorted(table.scan().to_arrow().to_pylist(), key=lambda row: row["id"])
     print("|".join(" ".join(pick(row, path) for path in selected.split(",")) for row in rows))
 `
-	var want []string
+	var calls, want []string
 	for _, metadata := range slices.Sorted(maps.Keys(steps)) {
-		script += fmt.Sprintf("show(%q, %q)\n", metadata, steps[metadata].selected)
+		calls = append(calls, fmt.Sprintf("show(%q, %q)", metadata, steps[metadata].selected))
 		want = append(want, steps[metadata].rows)
 	}
-	require.Equal(t, want, strings.Split(cat.Python(script), "\n"))
+	require.Equal(t, want, strings.Split(cat.Python(script+strings.Join(calls, "\n")), "\n"))
 }
 
 func TestPyIcebergSharesTheTable(t *testing.T) {

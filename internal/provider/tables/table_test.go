@@ -264,7 +264,7 @@ func TestUnknownValues(t *testing.T) {
 		plan := config(`"c"`, `[{ name = local.late, type = "int", renamed_from = "a" }, { name = "b", type = "long" }]`).Plan()
 		require.False(t, plan.After(orders).Get("last_migration").Exists())
 		l.Apply(plan.File)
-		require.Equal(t, "c=1 b=2", fields(l.cat, "orders"))
+		require.Equal(t, "c=1 b=2", fields(l.cat))
 		require.Equal(t, []string{"c"}, acctest.Strings(l.Resource(orders).Get("partition_by")))
 
 		// The rest is judged during apply, before anything is written.
