@@ -5,6 +5,7 @@ import (
 	"math"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/sync/semaphore"
@@ -28,6 +29,8 @@ const (
 	aheadBytes  = 12 << 20
 	maxDecoders = 8
 	maxFetches  = 64
+	// collectEveryBytes caps the garbage that fetched files leave, which the collector alone would let grow as large as all that is live.
+	collectEveryBytes = 16 << 20
 )
 
 // Cache is what all reads in one process share: what was last read of manifests and manifest lists, which never change,
@@ -36,6 +39,7 @@ type Cache struct {
 	files, digests *recent
 	ahead          *semaphore.Weighted
 	decoders       chan *avro.Reader
+	fetchedBytes   atomic.Int64
 }
 
 // NewCache returns an empty cache.
@@ -58,6 +62,12 @@ func (c *Cache) reserve(ctx context.Context, size int64) (release func(), err er
 		share = min(max(size, aheadBytes/maxFetches), aheadBytes/int64(cap(c.decoders)+2))
 	}
 	return func() { c.ahead.Release(share) }, c.ahead.Acquire(ctx, share)
+}
+
+func (c *Cache) noteFetched(size int64) {
+	if total := c.fetchedBytes.Add(size); total/collectEveryBytes != (total-size)/collectEveryBytes {
+		runtime.GC()
+	}
 }
 
 func (c *Cache) decode(ctx context.Context, data []byte, read func(*avro.File) error) error {

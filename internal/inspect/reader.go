@@ -121,7 +121,9 @@ func firstLeaf(path tabledef.Path, column *tabledef.Field) tabledef.Path {
 func (r *Reader) read(ctx context.Context, location string, maxBytes int64, decode func(*avro.File) error) error {
 	data, err := r.cache.files.get(ctx, r.table.UUID+location, func() ([]byte, error) {
 		// Others may be waiting for this fetch, so it outlives the read that started it.
-		return r.storage.Read(context.WithoutCancel(ctx), location, maxBytes)
+		data, err := r.storage.Read(context.WithoutCancel(ctx), location, maxBytes)
+		r.cache.noteFetched(int64(len(data)))
+		return data, err
 	})
 	if err != nil {
 		return err

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 )
@@ -29,14 +27,8 @@ type Reader struct {
 	schemaText string
 	schema     *Node
 	block      []byte
-	compressed bytes.Reader
 	flate      inflater
 	zstd       *zstd.Decoder
-}
-
-type inflater interface {
-	io.Reader
-	flate.Resetter
 }
 
 // File is an open container file.
@@ -101,7 +93,6 @@ func (f *File) Records(maxBytes int, read func(*Decoder)) error {
 		if cap(f.reader.block) > keptBlockBytes {
 			f.reader.block = nil
 		}
-		f.reader.compressed.Reset(nil)
 	}()
 	var d Decoder
 	for total := 0; len(f.blocks.data) > 0; {
@@ -130,14 +121,9 @@ func (f *File) Records(maxBytes int, read func(*Decoder)) error {
 	return nil
 }
 
-func (r *Reader) inflate(block []byte) ([]byte, error) {
-	r.compressed.Reset(block)
-	if r.flate == nil {
-		r.flate, _ = flate.NewReader(&r.compressed).(inflater)
-	} else if err := r.flate.Reset(&r.compressed, nil); err != nil {
-		return nil, err
-	}
-	return r.readBlock(r.flate)
+func (r *Reader) inflate(block []byte) (_ []byte, err error) {
+	r.block, err = r.flate.inflate(r.block, block)
+	return r.block, err
 }
 
 func (r *Reader) unzstd(block []byte) (_ []byte, err error) {
@@ -163,21 +149,4 @@ func (r *Reader) unsnappy(block []byte) ([]byte, error) {
 		err = errors.New("a block's checksum does not match")
 	}
 	return r.block, err
-}
-
-func (r *Reader) readBlock(stream io.Reader) ([]byte, error) {
-	r.block = r.block[:0]
-	for {
-		if size := len(r.block); size > MaxBlockBytes {
-			return nil, errBlockTooLarge
-		} else if size == cap(r.block) {
-			r.block = append(make([]byte, 0, min(max(4*size, 256<<10)+1, MaxBlockBytes+1)), r.block...)
-		}
-		n, err := stream.Read(r.block[len(r.block):cap(r.block)])
-		if r.block = r.block[:len(r.block)+n]; errors.Is(err, io.EOF) {
-			return r.block, nil
-		} else if err != nil {
-			return nil, err
-		}
-	}
 }
