@@ -59,6 +59,7 @@ type Client struct {
 	warehouse string
 	server    serverConfig
 	names     knownNames
+	refreshed sync.Map // table UUID to Ident
 }
 
 // Client returns the catalog at uri. A failure is not remembered: the same apply may yet enable the catalog.

@@ -77,7 +77,18 @@ func (c *Client) RefreshTable(ctx context.Context, id Ident) (*Table, error) {
 	s.mu.Lock()
 	s.planning = true
 	s.mu.Unlock()
-	return c.Table(ctx, id)
+	loaded, err := c.Table(ctx, id)
+	if err == nil {
+		c.refreshed.Store(loaded.Metadata.TableUUID().String(), id)
+	}
+	return loaded, err
+}
+
+// RefreshedAs gives the name under which the table with that UUID has been refreshed, if it has.
+func (c *Client) RefreshedAs(uuid string) (Ident, bool) {
+	stored, _ := c.refreshed.Load(uuid)
+	id, ok := stored.(Ident)
+	return id, ok
 }
 
 func (s *sharedLoads) account(key string, entry *sharedLoad, size int) {

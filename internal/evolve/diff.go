@@ -51,6 +51,10 @@ func (p *planner) diffSiblings(at scope, live, owned, want []*tabledef.Field) []
 			continue
 		}
 		step.Before, step.owned = s.live, s.owned
+		if gone := m.byOwnedName[column.Name]; s.owned == nil && gone.free() && gone.live == nil {
+			step.recreated = true
+			p.warn(CodeDroppedOutside, step.Path, "It was dropped and added again outside Terraform. The new column is managed from now on, and has none of the old one's values.")
+		}
 		step.After = p.diffField(step, s.name(), column)
 		if !unmoved[s] {
 			step.Kind, step.To = MoveColumn, position(want, i)

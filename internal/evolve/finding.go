@@ -23,6 +23,7 @@ const (
 	CodeMapKeyChange           Code = "map-key-change"
 	CodeRequiredWithoutDefault Code = "required-without-default"
 	CodeInitialDefaultChange   Code = "initial-default-change"
+	CodeNestedDefault          Code = "nested-default"
 	CodeOptionalToRequired     Code = "optional-to-required"
 	CodeNullsPresent           Code = "nulls-present"
 	CodeSourceInUse            Code = "source-in-use"
@@ -95,6 +96,9 @@ func columnHCL(name string, field *tabledef.Field, more ...string) string {
 	keys := []string{"name = " + tabledef.QuoteHCL(name), "type = " + tabledef.QuoteHCL(field.TypeString())}
 	if field.Required {
 		keys = append(keys, "required = true")
+	}
+	if field.Doc != "" {
+		keys = append(keys, "doc = "+tabledef.QuoteHCL(field.Doc))
 	}
 	return "{ " + strings.Join(append(keys, more...), ", ") + " }"
 }

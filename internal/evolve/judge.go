@@ -31,7 +31,7 @@ func (p *planner) judge() {
 		case SetInitialDefault:
 			p.judgeInitialDefault(step)
 		case SetWriteDefault:
-			p.judgeFeatures(step.Path, &tabledef.Field{WriteDefault: step.After.WriteDefault})
+			p.judgeFeatures(step.Path, &tabledef.Field{Type: step.After.Type, WriteDefault: step.After.WriteDefault})
 		}
 	}
 	if len(p.Steps) > 0 && p.want.Columns != nil && !p.incomplete {
@@ -41,7 +41,7 @@ func (p *planner) judge() {
 }
 
 func (p *planner) refuseStep(step Step, code Code, drift bool, format string, args ...any) {
-	p.report(Finding{Code: code, Path: step.Path, Drift: drift, Message: fmt.Sprintf(format, args...)})
+	p.report(Finding{Code: code, Path: step.Path, Drift: drift || step.recreated, Message: fmt.Sprintf(format, args...)})
 }
 
 func (p *planner) judgeFormat() {
@@ -90,6 +90,8 @@ func (p *planner) judgeFeatures(path tabledef.Path, field *tabledef.Field) {
 		p.needFormat3(path, "The type "+string(field.Type))
 	case (field.InitialDefault != "" || field.WriteDefault != "") && p.Target.FormatVersion < 3:
 		p.needFormat3(path, "A default")
+	case (field.InitialDefault != "" || field.WriteDefault != "") && field.Type.Nested():
+		p.refuse(CodeNestedDefault, path, "PyIceberg cannot load a table that has a default on a %s. Leave the default out; the fields inside a struct can have their own.", field.Type)
 	case field.Type == tabledef.Unknown && field.Required:
 		p.refuse(CodeRequiredWithoutDefault, path, "A column of type unknown is always null, so it cannot be required. Write:%s", hcl("required = false"))
 	}
@@ -108,7 +110,7 @@ func (p *planner) judgeType(step Step) {
 		p.needFormat3(step.Path, fmt.Sprintf("Promoting %s to %s", from.Type, to.Type))
 	case promotes:
 		p.judgePromotedSource(step)
-	case step.owned != nil && step.owned.Type == to.Type:
+	case step.recreated || step.owned != nil && step.owned.Type == to.Type:
 		p.refuseStep(step, CodeWidenedOutside, true, "It was changed from %s to %s outside Terraform, which cannot be undone. Accept it by writing:%s",
 			to.TypeString(), from.TypeString(), hcl("type = "+tabledef.QuoteHCL(from.TypeString())))
 	default:
@@ -162,7 +164,7 @@ func (p *planner) judgeRequired(step Step) {
 func (p *planner) judgeInitialDefault(step Step) {
 	if !p.owned.Unborn {
 		p.refuseStep(step, CodeInitialDefaultChange, false, "initial_default is the value of the rows written before the column was added, so it can be set only as it is added. Leave it out or put it back; for new rows, write:%s",
-			hcl("write_default = "+tabledef.QuoteHCL(step.After.InitialDefault.Text())))
+			hcl("write_default = ..."))
 	}
 }
 

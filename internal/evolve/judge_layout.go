@@ -74,6 +74,7 @@ func (p *planner) judgeLayout() {
 			p.judgeIdentifier(source)
 		}
 	}
+	p.judgeEarlierSpecNames()
 	p.judgePartitionFields()
 }
 
@@ -114,15 +115,16 @@ func (p *planner) judgePartitionFields() {
 			return sameValues(f, field) || f.SourceID == field.SourceID && f.Transform.Temporal() && field.Transform.Temporal() &&
 				(max(f.ID, field.ID) > p.live.LastPartitionID)
 		}
-		namesake := p.columnNamed(field.Name)
+		namesake := columnNamed(p.Target.Columns, field.Name)
 		switch {
 		case slices.ContainsFunc(fields[:i], redundant):
 			p.refuseIn(argumentPartitionBy, CodeInvalidTerm, term.Source, "%q repeats what partition_by already has of this column. Keep one term, the finest.", term)
 		case namesake != nil && (namesake.ID != field.SourceID || field.Transform != tabledef.Identity),
-			slices.ContainsFunc(fields[:i], func(f tabledef.PartitionField) bool { return strings.EqualFold(f.Name, field.Name) }):
+			slices.ContainsFunc(fields[:i], func(f tabledef.PartitionField) bool { return strings.EqualFold(f.Name, field.Name) }),
+			!slices.Contains(p.live.Spec().Fields, field) && nameHeldByAnother(p.Target.Specs, field):
 			terms := p.Target.PartitionBy()
 			terms[i].Name += "_partition"
-			p.refuseIn(argumentPartitionBy, CodeNameTaken, term.Source, "The partition field of %q is called %s, which is also the name of a column or another partition field. Name it:%s",
+			p.refuseIn(argumentPartitionBy, CodeNameTaken, term.Source, "The partition field of %q is called %s, which is also the name of a column or of another partition field, present or past. Name it:%s",
 				term, field.Name, termsHCL(argumentPartitionBy, terms))
 		}
 	}
@@ -163,10 +165,35 @@ func (p *planner) retireSpec(drop Step, spec tabledef.Spec, source tabledef.Path
 		p.warn(CodeUnsafeChange, drop.Path, "Partition spec %d uses it and stays, so Trino and other engines on older Iceberg libraries will fail to read the table.", spec.ID)
 		return
 	}
+	advice := "Change the partitioning first"
+	if p.live.FormatVersion == 1 {
+		advice = "Format 1 keeps a removed partition field in every later spec, so first upgrade to format_version = 2 and change the partitioning"
+	}
+	p.removeSpec(spec, Finding{Code: CodeOldSpecSource, Path: drop.Path, Message: fmt.Sprintf(
+		"Retained snapshots have files of partition spec %d, which uses this column; dropping it would make the table unreadable to Trino. "+
+			"%s, then rewrite those files and expire their snapshots. Until then, leave the column in the table:%sOr, if every reader copes, write:%s",
+		spec.ID, advice, hcl(listHCL("keep_columns", drop.Path)), hcl(listHCL("allow_unsafe_changes", drop.Path)))})
+}
+
+func (p *planner) removeSpec(spec tabledef.Spec, veto Finding) {
 	p.Target.Specs = slices.DeleteFunc(slices.Clone(p.Target.Specs), func(s tabledef.Spec) bool { return s.ID == spec.ID })
 	p.step(Step{Kind: RemoveSpec, Number: spec.ID})
-	p.Checks = append(p.Checks, Check{UnusedSpec: spec.ID, Veto: Finding{Code: CodeOldSpecSource, Path: drop.Path, Message: fmt.Sprintf(
-		"Retained snapshots have files of partition spec %d, which uses this column; dropping it would make the table unreadable to Trino. "+
-			"Change the partitioning first, rewrite those files and expire their snapshots. Until then, leave the column in the table:%sOr, if every reader copes, write:%s",
-		spec.ID, hcl(listHCL("keep_columns", drop.Path)), hcl(listHCL("allow_unsafe_changes", drop.Path)))}})
+	p.Checks = append(p.Checks, Check{UnusedSpec: spec.ID, Veto: veto})
+}
+
+// judgeEarlierSpecNames finds a column that takes the name of another column's partition field in an earlier spec.
+// Iceberg's Java library binds every spec to the current schema, and then cannot load the table at all.
+func (p *planner) judgeEarlierSpecNames() {
+	collides := func(f tabledef.PartitionField) bool {
+		after, before := columnNamed(p.Target.Columns, f.Name), columnNamed(p.live.Columns, f.Name)
+		return after != nil && after.ID != f.SourceID && (before == nil || before.ID != after.ID) && tabledef.FindID(p.Target.Columns, f.SourceID) != nil
+	}
+	for _, spec := range p.Target.Specs {
+		if i := slices.IndexFunc(spec.Fields, collides); i >= 0 && spec.ID != p.Target.SpecID {
+			name := spec.Fields[i].Name
+			p.removeSpec(spec, Finding{Code: CodeNameTaken, Path: p.Target.PathOf(columnNamed(p.Target.Columns, name).ID), Message: fmt.Sprintf(
+				"Retained snapshots have files of partition spec %d, in which %s names a partition field of another column; Spark and Trino could not load the table with both. "+
+					"Give this column another name, or first rewrite those files under a newer spec and expire their snapshots.", spec.ID, name)})
+		}
+	}
 }

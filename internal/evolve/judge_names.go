@@ -110,16 +110,19 @@ func (m *matching) reportUndeclared(path tabledef.Path, field *tabledef.Field) {
 const maxGuessedColumns = 100
 
 func (m *matching) refuseRemoval(s *slot, want, added []*tabledef.Field, claimant *tabledef.Field) {
-	path, guess := m.at.path.Child(s.name()), "new_name"
+	path, guess := m.at.path.Child(s.name()), new(*s.live)
+	guess.Name = "new_name"
 	if i := slices.IndexFunc(added[:min(len(added), maxGuessedColumns)], func(c *tabledef.Field) bool { return c.Type == s.live.Type }); i >= 0 {
-		guess = added[i].Name
+		guess = added[i]
 	}
 	if s.position < len(want) && m.sources[want[s.position]] == nil {
-		guess = want[s.position].Name
+		guess = want[s.position]
 	}
 	message := fmt.Sprintf("It left the configuration, but its data is still in the table. If it was renamed, say so on the new column:%sTo drop it and its data:%sTo leave it in the table, unmanaged:%s",
-		hcl(columnHCL(guess, s.live, renamedFromHCL(s.name()))), hcl(listHCL("drop_columns", path)), hcl(listHCL("keep_columns", path)))
-	if claimant != nil {
+		hcl(columnHCL(guess.Name, guess, renamedFromHCL(s.name()))), hcl(listHCL("drop_columns", path)), hcl(listHCL("keep_columns", path)))
+	if m.at.named(m.drop, s.name()) || claimant != nil && m.at.named(m.drop, claimant.Name) {
+		message += "The entry that drop_columns has is left over from an earlier swap, and covers nothing more. To use it again, apply once without it, and then put it back."
+	} else if claimant != nil {
 		message += fmt.Sprintf("The renamed_from of %s does not apply, because that name is taken. To put this column in that one's place, drop the other, which must have been declared:%s",
 			claimant.Name, hcl(listHCL("drop_columns", m.at.path.Child(claimant.Name))))
 	}

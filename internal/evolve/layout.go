@@ -94,7 +94,7 @@ func (p *planner) diffPartitioning() {
 		return
 	case p.Target.FormatVersion == 1:
 		fields = p.keepSlots(current, fields)
-	case unchanged && !slices.ContainsFunc(current, func(f tabledef.PartitionField) bool { return p.staleVoid(f, fields) }):
+	case unchanged && p.live.FormatVersion > 1 && !slices.ContainsFunc(current, func(f tabledef.PartitionField) bool { return p.staleVoid(f, fields) }):
 		return
 	}
 	if slices.Equal(fields, current) {
@@ -130,7 +130,12 @@ func (p *planner) followRename(field tabledef.PartitionField) string {
 	source := tabledef.FindID(p.Target.Columns, field.SourceID)
 	before := tabledef.Term{Transform: field.Transform, Source: p.live.PathOf(field.SourceID)}
 	if i := slices.Index(before.DefaultNames(), field.Name); i >= 0 && source != nil {
-		return tabledef.Term{Transform: field.Transform, Source: source.Path()}.DefaultNames()[i]
+		followed := field
+		followed.Name = tabledef.Term{Transform: field.Transform, Source: source.Path()}.DefaultNames()[i]
+		if followed.Name != field.Name && nameHeldByAnother(p.live.Specs, followed) {
+			followed.Name += fmt.Sprint("_", field.ID)
+		}
+		return followed.Name
 	}
 	return field.Name
 }
@@ -159,10 +164,30 @@ func (p *planner) bindPartitionTerms(current []tabledef.PartitionField) []tabled
 			p.Target.LastPartitionID++
 			field.ID = p.Target.LastPartitionID
 		}
-		field.Name = cmp.Or(term.Name, field.Name, tabledef.Term{Transform: term.Transform, Source: source.Path()}.DefaultNames()[0])
+		if field.Name = cmp.Or(term.Name, field.Name); field.Name == "" {
+			field.Name = tabledef.Term{Transform: term.Transform, Source: source.Path()}.DefaultNames()[0]
+			if p.Target.FormatVersion > 1 && nameHeldByAnother(p.live.Specs, field) {
+				field.Name += fmt.Sprint("_", field.ID)
+			}
+		}
 		fields = append(fields, field)
 	}
 	return fields
+}
+
+// nameHeldByAnother reports whether another partition field has this one's name in the newest spec that it is in.
+// Engines put the fields of all specs in one struct, where the two would collide.
+func nameHeldByAnother(specs []tabledef.Spec, field tabledef.PartitionField) bool {
+	seen := map[int]bool{field.ID: true}
+	for _, spec := range slices.SortedFunc(slices.Values(specs), func(a, b tabledef.Spec) int { return cmp.Compare(b.ID, a.ID) }) {
+		for _, other := range spec.Fields {
+			if !seen[other.ID] && other.Name == field.Name {
+				return true
+			}
+			seen[other.ID] = true
+		}
+	}
+	return false
 }
 
 // keepSlots lays fields out for format 1, where a field's id is its position: one that is removed
@@ -181,7 +206,7 @@ func (p *planner) keepSlots(current, fields []tabledef.PartitionField) []tablede
 			slots[i].SourceID = p.anyPrimitiveID()
 		}
 		for p.staleVoid(slots[i], fields) && tabledef.FindID(p.Target.Columns, slots[i].SourceID) != nil ||
-			!isVoid(slot) && p.columnNamed(slots[i].Name) != nil {
+			!isVoid(slot) && columnNamed(p.Target.Columns, slots[i].Name) != nil {
 			slots[i].Name += fmt.Sprint("_", slot.ID)
 		}
 	}
@@ -200,16 +225,22 @@ func (p *planner) staleVoid(slot tabledef.PartitionField, fields []tabledef.Part
 	if !isVoid(slot) {
 		return false
 	}
-	namesake := p.columnNamed(slot.Name)
+	namesake := columnNamed(p.Target.Columns, slot.Name)
 	return tabledef.FindID(p.Target.Columns, slot.SourceID) == nil || namesake != nil && namesake.ID != slot.SourceID ||
 		slices.ContainsFunc(fields, func(f tabledef.PartitionField) bool { return strings.EqualFold(f.Name, slot.Name) })
 }
 
-// columnNamed finds the target column that a partition field's name would collide with.
-func (p *planner) columnNamed(name string) *tabledef.Field {
-	for _, path := range []tabledef.Path{{name}, strings.Split(name, ".")} {
-		if found := tabledef.Find(p.Target.Columns, path); found != nil {
-			return found.Field()
+// columnNamed finds the column that a partition field's name would collide with.
+// Engines join a nested field's names with dots, and do not quote one that holds a dot itself.
+func columnNamed(fields []*tabledef.Field, name string) *tabledef.Field {
+	for _, field := range fields {
+		if strings.EqualFold(field.Name, name) {
+			return field
+		}
+		if rest, inside := strings.CutPrefix(name, field.Name+"."); inside {
+			if found := columnNamed(field.Children, rest); found != nil {
+				return found
+			}
 		}
 	}
 	return nil

@@ -90,6 +90,10 @@ func (p *planner) match(at scope, live, owned, want []*tabledef.Field) *matching
 	for _, column := range want {
 		if s := m.byLiveName[column.Name]; m.sources[column] == nil && s.free() && !m.dropped(s) {
 			m.pair(column, s)
+		} else if m.sources[column] == nil && s != nil && s.heir != nil && s.heir.Name == s.name() && m.byOwnedName[column.Name] == nil {
+			m.refuse(CodeRenameAmbiguous, at.path.Child(column.Name),
+				"%s was renamed to this outside Terraform, and now both names are declared. If this one holds its data and %[1]s is new, write:%s"+
+					"Otherwise leave this one out for one apply, which renames the column back.", s.name(), hcl(columnHCL(column.Name, column, renamedFromHCL(s.name()))))
 		}
 	}
 	return m
@@ -97,9 +101,11 @@ func (p *planner) match(at scope, live, owned, want []*tabledef.Field) *matching
 
 func (m *matching) pair(column *tabledef.Field, s *slot) { m.sources[column], s.heir = s, column }
 
-// dropped is true only of a declared field, so that a stale entry never drops an engine's later namesake.
-func (m *matching) dropped(s *slot) bool {
-	return s.swapped || s.owned != nil && s.heir == nil && m.at.named(m.drop, s.name())
+func (m *matching) dropped(s *slot) bool { return s.swapped || s.heir == nil && m.mayDrop(s) }
+
+// mayDrop is true only of a field that was declared and that the entry is meant for, so that a stale one never drops a later namesake.
+func (m *matching) mayDrop(s *slot) bool {
+	return s.owned != nil && m.at.named(m.drop, s.name()) && !slices.Contains(m.planner.owned.Spared, s.owned.ID)
 }
 
 func (m *matching) undeclared(name string) *slot {
@@ -117,7 +123,7 @@ func (m *matching) rename(column *tabledef.Field) *tabledef.Field {
 	// A declared name stays taken even if its field was dropped outside: its former name may be another column's by now.
 	holder := m.byOwnedName[column.Name]
 	swap := holder.free()
-	if swap && !m.at.named(m.drop, column.Name) {
+	if swap && !m.mayDrop(holder) {
 		return nil
 	}
 	var found []*slot
@@ -157,7 +163,7 @@ func (m *matching) unambiguous(column *tabledef.Field, found []*slot) bool {
 	case source.heir != nil:
 		m.refuse(CodeRenameAmbiguous, path, "Both it and %s are renamed from %s, whose data can go to only one. Remove this from the other:%s",
 			source.heir.Name, source.name(), hcl(renamedFromHCL(source.name())))
-	case m.at.named(m.drop, source.name()) || m.at.named(m.keep, source.name()):
+	case m.mayDrop(source) || m.at.named(m.keep, source.name()):
 		m.refuse(CodeConflictingIntent, path, "It is renamed from %s, which is also in drop_columns or keep_columns. To rename, take it out of that list; otherwise remove:%s",
 			source.name(), hcl(renamedFromHCL(source.name())))
 	default:

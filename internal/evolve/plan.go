@@ -39,6 +39,8 @@ type Owned struct {
 	// Columns are the declared fields as they were left, with their ids.
 	Columns    []*tabledef.Field
 	Properties map[string]string
+	// Spared are the ids of columns whose name is in drop_columns for the sake of the column that they replaced.
+	Spared []int
 	// Unborn marks a table that is only being created, and so has no rows for a step to endanger.
 	Unborn bool
 }
@@ -52,6 +54,8 @@ type Migration struct {
 	// Target is the definition after the steps, and Declared the part of its columns that is declared.
 	Target   *tabledef.Table
 	Declared []*tabledef.Field
+	// Spared is the next Owned.Spared.
+	Spared []int
 
 	live       *tabledef.Table
 	properties PropertyChange
@@ -71,7 +75,7 @@ type planner struct {
 func Plan(live *tabledef.Table, owned Owned, want Declaration) *Migration {
 	target := *live
 	p := &planner{
-		Migration: Migration{Target: &target, Declared: owned.Columns, live: live},
+		Migration: Migration{Target: &target, Declared: owned.Columns, Spared: owned.Spared, live: live},
 		owned:     owned, want: want, declared: map[int]bool{}, incomplete: want.LayoutPending,
 		drop: newPathSet(want.DropColumns), keep: newPathSet(want.KeepColumns), unsafe: newPathSet(want.AllowUnsafe),
 	}
@@ -83,6 +87,7 @@ func Plan(live *tabledef.Table, owned Owned, want Declaration) *Migration {
 		p.judgeDeclaration()
 		target.Columns = p.diffSiblings(scope{}, live.Columns, owned.Columns, want.Columns)
 		p.Declared = restrict(target.Columns, p.declared)
+		p.spareSwapped()
 		if !p.incomplete {
 			p.diffLayout()
 		}
@@ -106,7 +111,7 @@ func Validate(want Declaration) []Finding {
 	want.FormatVersion = cmp.Or(want.FormatVersion, MaxFormatVersion)
 	keep := newPathSet(want.KeepColumns)
 	return slices.DeleteFunc(Create(want).Errors(), func(f Finding) bool {
-		return f.Code == CodeUnknownColumn && keep.covers(f.Path)
+		return f.Code == CodeNestedDefault || f.Code == CodeUnknownColumn && keep.covers(f.Path)
 	})
 }
 
@@ -127,6 +132,23 @@ func (m *Migration) KeepsFieldsOf(later *Migration) bool {
 }
 
 func (p *planner) step(step Step) { p.Steps = append(p.Steps, step) }
+
+// spareSwapped notes the columns that a swap has put in place, so that its leftover drop_columns entry cannot drop them too.
+func (p *planner) spareSwapped() {
+	p.Spared = nil
+	for _, path := range p.want.DropColumns {
+		column, field := tabledef.Find(p.want.Columns, path), tabledef.Find(p.Target.Columns, path)
+		if column == nil || field == nil {
+			continue
+		}
+		pending := slices.ContainsFunc(column.Field().RenamedFrom, func(source string) bool {
+			return tabledef.Find(p.want.Columns, path[:len(path)-1].Child(source)) != nil
+		})
+		if id := field.Field().ID; !pending || slices.Contains(p.owned.Spared, id) {
+			p.Spared = append(p.Spared, id)
+		}
+	}
+}
 
 // pathSet ignores case, as siblings cannot differ by it alone.
 type pathSet map[string]bool

@@ -89,7 +89,7 @@ func (a *author) edit() {
 			}
 		}
 	case 3:
-		if fresh && len(parent.Children) > 1 {
+		if fresh && len(parent.Children) > 1 && !slices.Contains(a.drops, drop{parent, field.Name}) {
 			parent.Children, a.drops = slices.Delete(parent.Children, i, i+1), append(a.drops, drop{parent, field.Name})
 		}
 	case 4:
@@ -179,6 +179,20 @@ func requireAsDeclared(t *testing.T, live *tabledef.Table, want evolve.Declarati
 	require.Equal(t, want.FormatVersion, live.FormatVersion)
 }
 
+// requireJavaCanBind holds every spec to what Iceberg's Java library demands when it loads a table.
+func requireJavaCanBind(t *testing.T, live *tabledef.Table) {
+	t.Helper()
+	schema := tabledef.Schema(0, live.Columns, nil)
+	for _, spec := range live.Specs {
+		for _, field := range spec.Fields {
+			require.NotNil(t, tabledef.FindID(live.Columns, field.SourceID), "the source of %s", field.Name)
+			if namesake, ok := schema.FindFieldByName(field.Name); ok {
+				require.Equal(t, field.SourceID, namesake.ID, "the column named %s", field.Name)
+			}
+		}
+	}
+}
+
 func TestRandomEditSequences(t *testing.T) {
 	kinds := map[evolve.Kind]int{}
 	for seed := range uint64(1000) {
@@ -204,6 +218,7 @@ func TestRandomEditSequences(t *testing.T) {
 				}
 				requireAsDeclared(t, tt.live(), want)
 				a.checkIDs(t, tt.live(), highest)
+				requireJavaCanBind(t, tt.live())
 				for _, field := range tt.live().Spec().Fields {
 					if meaning := fmt.Sprint(field.SourceID, field.Transform); field.Transform != tabledef.Void {
 						require.Contains(t, []string{"", meaning}, partitionIDs[field.ID], "partition field id %d is reused", field.ID)

@@ -46,9 +46,11 @@ type Step struct {
 	at scope
 	// owned is the column as the last apply left it, if it was declared.
 	owned *tabledef.Field
+	// recreated marks a declared column that an engine dropped and added again.
+	recreated bool
 }
 
-// String is the step in words. Property values and docs are left out: they may be sensitive, and the plan shows them.
+// String is the step in words. Property values, docs and defaults are left out: they may be sensitive, and the plan shows them.
 func (s Step) String() string {
 	column := "column " + s.Path.String()
 	switch s.Kind {
@@ -69,11 +71,11 @@ func (s Step) String() string {
 	case MakeRequired:
 		return "make " + column + " required"
 	case SetDoc:
-		return setOrRemove("the doc of "+column, s.After.Doc != "", "")
+		return setOrRemove("the doc of "+column, s.After.Doc != "")
 	case SetInitialDefault:
-		return setOrRemove("the initial default of "+column, true, " to "+string(s.After.InitialDefault))
+		return setOrRemove("the initial default of "+column, true)
 	case SetWriteDefault:
-		return setOrRemove("the write default of "+column, s.After.WriteDefault != "", " to "+string(s.After.WriteDefault))
+		return setOrRemove("the write default of "+column, s.After.WriteDefault != "")
 	case SetIdentifiers:
 		return s.replace("identify rows by ", "remove the identifier fields")
 	case SetPartitioning:
@@ -85,13 +87,13 @@ func (s Step) String() string {
 	case SetSortOrder:
 		return s.replace("sort by ", "remove the sort order")
 	default:
-		return setOrRemove("property "+s.To, s.Kind == SetProperty, "")
+		return setOrRemove("property "+s.To, s.Kind == SetProperty)
 	}
 }
 
-func setOrRemove(what string, set bool, to string) string {
+func setOrRemove(what string, set bool) string {
 	if set {
-		return "set " + what + to
+		return "set " + what
 	}
 	return "remove " + what
 }
@@ -113,7 +115,7 @@ func describe(field *tabledef.Field) string {
 		text += ", required"
 	}
 	if field.InitialDefault != "" {
-		text += ", default " + string(field.InitialDefault)
+		text += ", with a default"
 	}
 	return text
 }

@@ -74,8 +74,7 @@ func (tt *testTable) apply(want evolve.Declaration) *evolve.Migration {
 	tt.t.Helper()
 	m := tt.plan(want)
 	tt.commit(m)
-	for _, declared := range [][]*tabledef.Field{tt.owned.Columns, m.Declared} {
-		tt.owned = evolve.Owned{Columns: declared, Properties: want.Properties}
+	for _, tt.owned = range []evolve.Owned{tt.owned, {Columns: m.Declared, Spared: m.Spared}} {
 		again := tt.plan(want)
 		require.Empty(tt.t, again.Errors())
 		require.Empty(tt.t, tabledef.Strings(again.Steps), "after %s", m.Steps)

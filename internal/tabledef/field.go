@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/apache/iceberg-go"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Input past these limits is refused.
@@ -42,6 +43,9 @@ type Field struct {
 	// Pending marks a declared field with values that are known only at
 	// apply. Its Type is empty if the type or the children are among them.
 	Pending bool `json:"-"`
+
+	// storedName is the table's own spelling, if that is not in the Unicode form to which Terraform converts every string.
+	storedName string
 }
 
 // Equal compares two trees as stored, ids included.
@@ -143,6 +147,9 @@ func fromIceberg(nested []iceberg.NestedField) []*Field {
 	fields := make([]*Field, len(nested))
 	for i, n := range nested {
 		field := &Field{ID: n.ID, Name: n.Name, Type: Type(n.Type.Type()), Required: n.Required, Doc: n.Doc}
+		if composed := norm.NFC.String(n.Name); composed != n.Name {
+			field.Name, field.storedName = composed, n.Name
+		}
 		if parent, ok := n.Type.(iceberg.NestedType); ok {
 			field.Children = fromIceberg(parent.Fields())
 		}
@@ -164,6 +171,9 @@ func toIceberg(fields []*Field) []iceberg.NestedField {
 		nested[i] = iceberg.NestedField{
 			ID: f.ID, Name: f.Name, Type: f.Iceberg(), Required: f.Required, Doc: f.Doc,
 			InitialDefault: f.InitialDefault.wire(), WriteDefault: f.WriteDefault.wire(),
+		}
+		if f.storedName != "" && norm.NFC.String(f.storedName) == f.Name {
+			nested[i].Name = f.storedName
 		}
 	}
 	return nested

@@ -93,9 +93,11 @@ func (r *catalogResource) Schema(ctx context.Context, _ resource.SchemaRequest, 
 // ModifyPlan names the tables that a forced destroy takes along: the plan does not show those that Terraform does not manage.
 func (r *catalogResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	var state catalogModel
-	if !req.State.Raw.IsNull() {
-		resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
+	if req.State.Raw.IsNull() {
+		r.Session.PlansNewCatalog.Store(true)
+		return
 	}
+	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
 	client, err := r.Session.Cloudflare()
 	if err != nil || !state.ForceDestroy.ValueBool() || keeps(ctx, req, "bucket", state.Bucket) {
 		return

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -51,6 +52,8 @@ type Session struct {
 	api      http.RoundTripper
 	catalogs *catalog.Pool
 	client   *cloudflare.Client
+	// PlansNewCatalog is set once the plan creates or replaces a lakehouse_catalog. Those are planned before what depends on them.
+	PlansNewCatalog atomic.Bool
 }
 
 // New builds a session.

@@ -84,6 +84,12 @@ func replaceIfMoved(s *session.Session, state, plan types.String, resp *resource
 	if state.Equal(plan) {
 		return
 	}
+	// Only a new catalog is reason enough to replace on a guess. A value that is merely late must not cost a table.
+	if plan.IsUnknown() && !s.PlansNewCatalog.Load() {
+		resp.Diagnostics.AddAttributeWarning(path.Root("catalog"), "The catalog is known only after apply",
+			"It is taken to be the same as now. If it turns out to be another, the apply stops here and changes nothing; plan again then.")
+		return
+	}
 	_, from, _ := s.Address(state.ValueString())
 	if _, to, err := s.Address(plan.ValueString()); err != nil || plan.IsUnknown() || from != to {
 		resp.RequiresReplace.Append(path.Root("catalog"))
@@ -107,8 +113,8 @@ func refreshFailed(ctx context.Context, err error, object string, importing bool
 		resp.Diagnostics.AddWarning("The catalog is disabled", fmt.Sprintf("Cannot refresh %s, so its state is kept: %s.", object, err))
 	case errors.Is(err, catalog.ErrReplaced):
 		resp.State.RemoveResource(ctx)
-		resp.Diagnostics.AddWarning("The "+object+" was replaced outside Terraform",
-			fmt.Sprintf("It leaves the state, and the object that has its place is not touched: %s. Import that one to manage it.", err))
+		resp.Diagnostics.AddWarning("The "+object+" was replaced",
+			fmt.Sprintf("It leaves the state, and what has its place is not touched: %s. If it is still in the configuration, the apply creates it or shows how to import it.", err))
 	case gone(err):
 		resp.State.RemoveResource(ctx)
 		resp.Diagnostics.AddWarning("The "+object+" no longer exists",

@@ -69,7 +69,7 @@ func TestReplacedTableIsNotOurs(t *testing.T) {
 	l.Write("terraform.tfstate", state)
 	containsAll(t, l.Apply(destroy.File), "was not dropped")
 	l.Write("terraform.tfstate", state)
-	containsAll(t, l.orders(cols("id:long")).ApplyFails(), "was replaced outside Terraform", "already exists", "import {")
+	containsAll(t, l.orders(cols("id:long")).ApplyFails(), "was replaced", "already exists", "import {")
 	require.Equal(t, theirs, l.cat.Metadata("sales", "orders").Get("table-uuid").Str)
 }
 
@@ -200,4 +200,40 @@ func TestFailedRefreshForgetsNothing(t *testing.T) {
 	l.box.API("POST", "/basin-catalog/lake/delete?force=true", "")
 	l.Apply("-refresh-only")
 	require.Empty(t, l.Resources())
+}
+
+func TestAcceptedRenameIsRemembered(t *testing.T) {
+	t.Parallel()
+	table, _, cat, body := instance(t)
+	require.NoError(t, table.Apply(body(cols("id:long", "email:string"))))
+	setSchema(cat, "1 id long", "2 contact string")
+	require.NoError(t, table.Apply(body(cols("id:long", "contact:string"))))
+	require.NoError(t, table.Apply(body(cols("id:long", "contact:string", "email:string"))))
+	require.Equal(t, "id=1 contact=2 email=3", fields(cat))
+}
+
+func TestLeftoverSwapEntryDropsNothingMore(t *testing.T) {
+	t.Parallel()
+	table, _, _, body := instance(t)
+	const leftover = `drop_columns = ["zip"]`
+	require.NoError(t, table.Apply(body(cols("id:long", `zip:string:renamed_from = "zip_new"`), leftover)))
+	require.ErrorContains(t, table.Apply(body(cols("id:long", "postcode:string"), leftover)), "left over from an earlier swap")
+}
+
+// Terraform composes every string, so the configuration can only spell this name the other way.
+func TestDecomposedNameIsKept(t *testing.T) {
+	t.Parallel()
+	table, _, cat, body := instance(t)
+	cat.CreateTable("sales", "orders", "cafe\u0301 int")
+	table.Import(cat.Warehouse + "/sales/orders")
+	require.NoError(t, table.Apply(body(cols("caf\u00e9:long"))))
+	require.Equal(t, "cafe\u0301=1", fields(cat))
+}
+
+func TestAnotherRestCatalogIsNoDeletion(t *testing.T) {
+	t.Parallel()
+	l := newLake(t, acctest.Terraform)
+	table := strings.Replace(l.table("orders", cols("id:long")), "catalog = ", "# ", 1)
+	l.Config(l.cat.ProviderBlock(), table).Apply()
+	containsAll(t, l.Config(l.box.NewCatalog("other").ProviderBlock(), table).PlanFails(), "now set to another catalog")
 }

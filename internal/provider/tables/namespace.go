@@ -112,7 +112,7 @@ func (r *namespaceResource) planRename(ctx context.Context, state, plan namespac
 	if client, levels, err := state.open(ctx, r.Session); err == nil {
 		if held := contents(ctx, client, levels); held != "" {
 			resp.Diagnostics.AddAttributeWarning(path.Root("name"), "Renaming "+state.String()+" needs create_before_destroy", fmt.Sprintf(
-				"It holds %s, and only an empty namespace can be dropped. With this in the resource, its tables and views move in place first:\n\n  lifecycle {\n    create_before_destroy = true\n  }", held))
+				"It holds %s, and only an empty namespace can be dropped. Unless the resource already has it, add this, so that its tables and views move in place first:\n\n  lifecycle {\n    create_before_destroy = true\n  }", held))
 		}
 	}
 }

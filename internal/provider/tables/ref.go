@@ -213,11 +213,20 @@ func (r *refResource) Create(ctx context.Context, req resource.CreateRequest, re
 func (r *refResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var state refModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
-	state.identify(ctx, resp.Identity, &resp.Diagnostics)
 	ctx, cancel := session.Deadline(ctx, state.Timeouts.Read, &resp.Diagnostics)
 	defer cancel()
 	importing := state.TableUUID.IsNull()
-	_, live, err := state.load(ctx, r.Session, (*catalog.Client).RefreshTable)
+	client, live, err := state.load(ctx, r.Session, (*catalog.Client).RefreshTable)
+	// An apply may have stopped between renaming the table and updating its refs.
+	if gone(err) && client != nil {
+		if id, seen := client.RefreshedAs(state.TableUUID.ValueString()); seen {
+			var moved address
+			moved.moveTo(id)
+			state.Namespace, state.Table = moved.Namespace, moved.Name
+			_, live, err = state.load(ctx, r.Session, (*catalog.Client).RefreshTable)
+		}
+	}
+	state.identify(ctx, resp.Identity, &resp.Diagnostics)
 	if err == nil {
 		err = state.refresh(live)
 	}

@@ -124,7 +124,7 @@ func (m *refModel) commit(live *catalog.Table, state *refModel) (catalog.Commit,
 	name, want := m.Name.ValueString(), m.wanted()
 	current, exists := findRef(live, name)
 	if state == nil || state.wanted().snapshotID != want.snapshotID {
-		if _, err := inspect.Select(live.Metadata, inspect.Selector{ID: &want.snapshotID}); err != nil && (!exists || want.kind == table.TagRef || state == nil) {
+		if _, err := inspect.Select(live.Metadata, inspect.Selector{ID: &want.snapshotID}); err != nil {
 			return catalog.Commit{}, err
 		}
 	}

@@ -39,13 +39,16 @@ func TestTagsAndBranches(t *testing.T) {
 		addSnapshots(t, l.cat, "orders", "main", 3)
 		addSnapshots(t, l.cat, "orders", "audit", 4)
 		l.PlanIsEmpty()
-		config("invoices", start, "min_snapshots = 5", `max_snapshot_age = "7 days"`).Apply()
+		config("invoices", start, "min_snapshots = 5", `max_snapshot_age = "7 days"`).Apply("-target=" + orders)
+		containsAll(t, l.Apply(), "0 added, 1 changed")
 		l.PlanIsEmpty()
 		require.Equal(t, fmt.Sprintf("[%d,4,3]", bigID), heads())
 		require.Equal(t, `[7776000000,604800000,5]`, l.cat.Metadata("sales", "invoices").Get("refs.[v1.max-ref-age-ms,audit.max-snapshot-age-ms,audit.min-snapshots-to-keep]").Raw)
 
 		containsAll(t, config("invoices").PlanFails(), "Cannot destroy branch audit", "force_destroy = true")
 		containsAll(t, config("invoices", `snapshot_id = "3"`).PlanFails(), "would lose commits that main lacks")
+
+		containsAll(t, config("invoices", `snapshot_id = "12345"`).PlanFails(), "no snapshot 12345")
 
 		// Refs that are moved or removed outside are put back.
 		l.cat.Commit("sales", "invoices", moveRef("v1", "tag", 3), moveRef("audit", "branch", 1))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,11 +40,11 @@ func (r *tableResource) Create(ctx context.Context, req resource.CreateRequest, 
 	}
 
 	// The catalog numbers the fields itself, and some leave out defaults or the format; one more commit then adds them.
-	settled, _, err := r.migrate(ctx, client, created, change{owned: evolve.Owned{Unborn: true}, want: want})
+	settled, made, err := r.migrate(ctx, client, created, change{owned: evolve.Owned{Unborn: true}, want: want})
 	writeFailed(err, "Created "+plan.object()+", but not as declared", &resp.Diagnostics)
-	known := record{Protected: plan.DeletionProtection.ValueBool()}
+	known := record{Protected: plan.DeletionProtection.ValueBool(), RestCatalog: r.restCatalog(&plan)}
 	known.see(settled)
-	known.Declared = known.Table.Columns
+	known.Declared, known.Spared = known.Table.Columns, made.Spared
 	plan.UUID = types.StringValue(known.Table.UUID)
 	plan.FieldIDs = fieldIDs(evolve.Observe(known.Table.Columns, known.Declared), known.Table.LastColumnID)
 	known.save(ctx, resp.Private, &resp.Diagnostics)
@@ -88,15 +89,15 @@ func (r *tableResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	if !state.sameName(plan.address) && writeFailed(r.rename(ctx, &state, plan.address, known), "Cannot rename "+state.object(), &resp.Diagnostics) {
 		return
 	}
-	declared := shown.Declared
+	made := shown.Migration
 	if len(shown.Steps) > 0 {
-		if declared = r.commit(ctx, &state, shown, known, &resp.Diagnostics); resp.Diagnostics.HasError() {
+		if made = r.commit(ctx, &state, shown, known, &resp.Diagnostics); resp.Diagnostics.HasError() {
 			return
 		}
 	}
-	known.Declared, known.Protected = declared, plan.DeletionProtection.ValueBool()
+	known.Declared, known.Spared, known.Protected = made.Declared, made.Spared, plan.DeletionProtection.ValueBool()
 	if shown.want.Columns != nil {
-		plan.FieldIDs = fieldIDs(evolve.Observe(known.Table.Columns, declared), known.Table.LastColumnID)
+		plan.FieldIDs = fieldIDs(evolve.Observe(known.Table.Columns, made.Declared), known.Table.LastColumnID)
 	}
 	result = &plan
 }
@@ -113,42 +114,43 @@ func (r *tableResource) rename(ctx context.Context, state *tableModel, destinati
 	switch err = client.RenameTable(ctx, from, to, state.UUID.ValueString()); {
 	case err == nil:
 		state.address = destination
+	case catalog.HasStatus(err, http.StatusConflict):
+		return fmt.Errorf("the name %s is taken; choose another, or rename or drop what has it first: %w", to, err)
 	case errors.Is(err, catalog.ErrOutcomeUnknown):
 		known.RenamedTo = &to
 	}
 	return err
 }
 
-// commit makes the steps that were shown, and returns the declared fields with their ids.
-func (r *tableResource) commit(ctx context.Context, state *tableModel, shown change, known *record, diags *diag.Diagnostics) (declared []*tabledef.Field) {
+// commit makes the steps that were shown, and returns the migration as last planned, which has the ids.
+func (r *tableResource) commit(ctx context.Context, state *tableModel, shown change, known *record, diags *diag.Diagnostics) (made *evolve.Migration) {
 	var live *catalog.Table
 	client, id, err := state.open(ctx, r.Session)
 	if err == nil {
 		live, err = client.LoadOwnTable(ctx, id, state.UUID.ValueString())
 	}
 	if err == nil {
-		live, declared, err = r.migrate(ctx, client, live, shown)
+		live, made, err = r.migrate(ctx, client, live, shown)
 	}
 	if refused, ok := errors.AsType[*refusedError](err); ok {
 		report(refused.findings, "Cannot migrate", state.object(), nil, diags)
 	} else if !writeFailed(err, "Cannot migrate "+state.object(), diags) {
 		known.see(live)
 	}
-	return declared
+	return made
 }
 
 // migrate plans again from each version of the table that it sees, and commits only while the steps are those
 // that were shown. A table that needs no more steps is done, which is also how a commit with a lost reply is recognised.
-func (r *tableResource) migrate(ctx context.Context, client *catalog.Client, live *catalog.Table, shown change) (*catalog.Table, []*tabledef.Field, error) {
-	var declared []*tabledef.Field
+func (r *tableResource) migrate(ctx context.Context, client *catalog.Client, live *catalog.Table, shown change) (*catalog.Table, *evolve.Migration, error) {
+	var m *evolve.Migration
 	live, err := client.ChangeTable(ctx, live, func(t *catalog.Table) (catalog.Commit, error) {
-		current := tabledef.FromMetadata(t.Metadata)
-		m := evolve.Plan(current, shown.owned, shown.want)
+		m = evolve.Plan(tabledef.FromMetadata(t.Metadata), shown.owned, shown.want)
 		if problems := m.Errors(); len(problems) > 0 {
 			return catalog.Commit{}, &refusedError{problems}
 		}
 		requirements, updates, err := m.Commit(t.Metadata)
-		if declared = m.Declared; err != nil {
+		if err != nil {
 			return catalog.Commit{}, err
 		}
 		if shown.Migration != nil && (!shown.KeepsFieldsOf(m) || len(updates) > 0 && !slices.Equal(tabledef.Strings(m.Steps), tabledef.Strings(shown.Steps))) {
@@ -161,7 +163,7 @@ func (r *tableResource) migrate(ctx context.Context, client *catalog.Client, liv
 		}
 		return catalog.Commit{Requirements: requirements, Updates: updates}, err
 	})
-	return live, declared, err
+	return live, m, err
 }
 
 func (r *tableResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {

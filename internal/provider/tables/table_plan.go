@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -74,16 +75,17 @@ func (r *tableResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	} else {
 		if replaceIfMoved(r.Session, state.Catalog, config.Catalog, resp); len(resp.RequiresReplace) > 0 {
 			if state.DeletionProtection.ValueBool() {
-				refuseDestroy("replace", state.object(), "Its catalog changes, or is known only after apply, and a table cannot move between catalogs. ", &resp.Diagnostics)
+				refuseDestroy("replace", state.object(), "Its catalog changes or is replaced, and a table cannot move between catalogs. ", &resp.Diagnostics)
 			}
 			return
 		}
-		var steps bool
-		if computed, steps = r.planUpdate(ctx, &state, &config, known, &resp.Diagnostics); !steps && req.Plan.Raw.Equal(req.State.Raw) {
-			return
-		}
+		var needed bool
+		computed, needed = r.planUpdate(ctx, &state, &config, known, &resp.Diagnostics)
 		if req.Plan.Raw.Equal(req.State.Raw) {
-			// Columns that traded names and places outside look unchanged, yet need the update.
+			if !needed {
+				return
+			}
+			// Nothing else may differ, as when the configuration accepts a rename that an engine made.
 			computed.FieldIDs = types.MapUnknown(types.Int64Type)
 		}
 	}
@@ -126,7 +128,8 @@ func (r *tableResource) planCreate(config *tableModel, diags *diag.Diagnostics) 
 	return plan
 }
 
-func (r *tableResource) planUpdate(ctx context.Context, state, config *tableModel, known *record, diags *diag.Diagnostics) (plan tableModel, hasSteps bool) {
+// planUpdate also says whether there is anything to commit or record.
+func (r *tableResource) planUpdate(ctx context.Context, state, config *tableModel, known *record, diags *diag.Diagnostics) (plan tableModel, needed bool) {
 	if known == nil {
 		diags.AddError("Cannot plan "+state.object(), "It has not been read yet. Plan once without -refresh=false.")
 		return plan, false
@@ -160,7 +163,8 @@ func (r *tableResource) planUpdate(ctx context.Context, state, config *tableMode
 	} else if len(steps) > 0 {
 		plan.LastMigration = session.StringList(steps)
 	}
-	return plan, len(steps) > 0
+	rebound := !tabledef.Equal(change.Declared, known.Declared) && !maps.Equal(observed.FieldIDs, evolve.Observe(known.Table.Columns, known.Declared).FieldIDs)
+	return plan, len(steps) > 0 || rebound
 }
 
 // change is a migration with what it was planned from.
@@ -174,7 +178,7 @@ type change struct {
 
 // planChange is the one place where a plan and its apply get their steps.
 func planChange(state, config *tableModel, known *record, diags *diag.Diagnostics) change {
-	c := change{owned: evolve.Owned{Columns: known.Declared}}
+	c := change{owned: evolve.Owned{Columns: known.Declared, Spared: known.Spared}}
 	c.owned.Properties, _ = session.MapStrings(state.Properties)
 	c.want, c.known = config.declaration(diags)
 	c.Migration = evolve.Plan(known.Table, c.owned, c.want)

@@ -3,6 +3,7 @@ package tables
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -34,7 +35,9 @@ func (r *tableResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		}
 		return
 	}
-	state.refresh(live, known).save(ctx, resp.Private, &resp.Diagnostics)
+	refreshed := state.refresh(live, known)
+	refreshed.RestCatalog = r.restCatalog(&state)
+	refreshed.save(ctx, resp.Private, &resp.Diagnostics)
 	resp.Diagnostics.Append(resp.State.Set(ctx, &state)...)
 }
 
@@ -53,7 +56,19 @@ func (r *tableResource) find(ctx context.Context, state *tableModel, known *reco
 			state.moveTo(live.Ident)
 		}
 	}
+	if now := r.restCatalog(state); gone(err) && known != nil && known.RestCatalog != "" && known.RestCatalog != now {
+		err = fmt.Errorf("it was last seen in %s, and the provider is now set to another catalog, which does not have it. "+
+			"Set the provider's rest argument back; to leave the table behind instead, run terraform state rm on it", known.RestCatalog)
+	}
 	return live, err
+}
+
+func (r *tableResource) restCatalog(m *tableModel) string {
+	if r.Session.Rest == nil {
+		return ""
+	}
+	uri, warehouse, _ := r.Session.Address(m.Catalog.ValueString())
+	return strings.TrimSpace(uri + " " + warehouse)
 }
 
 // refresh brings the model up to date, keeping the user's spelling of whatever means the same, and returns its record.
@@ -61,7 +76,7 @@ func (r *tableResource) find(ctx context.Context, state *tableModel, known *reco
 func (m *tableModel) refresh(live *catalog.Table, known *record) record {
 	var r record
 	if r.see(live); known != nil {
-		r.Declared = known.Declared
+		r.Declared, r.Spared = known.Declared, known.Spared
 	} else {
 		r.Declared = r.Table.Columns
 	}

@@ -23,8 +23,11 @@ type record struct {
 	// Table is the definition as last seen, and Location where its files are.
 	Table    *tabledef.Table `json:"table"`
 	Location string          `json:"location"`
+	// RestCatalog is the address and warehouse that it was last found at, unless that is on R2, where `catalog` says it all.
+	RestCatalog string `json:"rest_catalog,omitempty"`
 	// Declared is what the last apply declared. It is stored only if it is not all of Table's columns.
 	Declared []*tabledef.Field `json:"declared,omitempty"`
+	Spared   []int             `json:"spared,omitempty"`
 	// Protected repeats deletion_protection for the create half of a replacement, which is given no prior state.
 	Protected bool `json:"protected,omitempty"`
 	// RenamedTo is where to look as well, after a rename whose outcome could not be learnt.

@@ -228,6 +228,7 @@ resource "lakehouse_view" "v" {
 		require.Equal(t, []string{"rename table sales.eu west.orders to sales.欧州.注文 #1?", "rename column a to b"}, acctest.Strings(l.Resource(orders).Get("last_migration")))
 		require.Equal(t, uuid, l.cat.Metadata("sales.欧州", "注文 #1?").Get("table-uuid").Str)
 		require.Equal(t, 404, l.cat.Try("GET", acctest.NamespacePath("sales.eu west"), "").Status)
+		require.Equal(t, "sales.欧州", l.Resource("lakehouse_view.v").Get("default_namespace").Str)
 	})
 }
 
@@ -271,5 +272,42 @@ func TestUnknownValues(t *testing.T) {
 		l.box.ResetRequests()
 		containsAll(t, config(`[{ name = "c", type = "int" }]`, `local.late`).ApplyFails(), "column b [column-removed]")
 		require.Empty(t, l.writes())
+	})
+}
+
+func TestOnlyANewCatalogReplacesATable(t *testing.T) {
+	t.Parallel()
+	acctest.ForEachCLI(t, func(t *testing.T, cli acctest.CLI) {
+		w := acctest.NewSandbox(t).Workspace(cli)
+		config := func(run int, protected bool) *acctest.Workspace {
+			return w.Config(fmt.Sprintf(`
+resource "lakehouse_bucket" "lake" { name = "lake" }
+resource "lakehouse_catalog" "lake" { bucket = lakehouse_bucket.lake.name }
+resource "terraform_data" "late" {
+  input            = lakehouse_catalog.lake.name
+  triggers_replace = %d
+}
+resource "lakehouse_namespace" "sales" {
+  catalog = terraform_data.late.output
+  name    = "sales"
+}
+resource "lakehouse_table" "orders" {
+  catalog             = lakehouse_namespace.sales.catalog
+  namespace           = lakehouse_namespace.sales.name
+  name                = "orders"
+  columns             = [{ name = "id", type = "long" }]
+  deletion_protection = %t
+}`, run, protected))
+		}
+		config(1, true).Apply()
+		uuid := w.Resource(orders).Get("uuid").Str
+		containsAll(t, w.PlanFails("-replace=lakehouse_catalog.lake"), "Cannot replace table sales.orders")
+		config(2, false).Apply()
+		containsAll(t, config(3, false).Apply(), "known only after apply")
+		require.Equal(t, uuid, w.Resource(orders).Get("uuid").Str)
+
+		w.Apply("-replace=lakehouse_catalog.lake")
+		require.NotEqual(t, uuid, w.Resource(orders).Get("uuid").Str)
+		w.PlanIsEmpty()
 	})
 }

@@ -70,7 +70,7 @@ func (r *viewResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 			},
 			"default_namespace": schema.StringAttribute{
 				Optional: true, Computed: true, PlanModifiers: keep, Validators: []validator.String{session.Parses("namespace", parseDefaultNamespace)},
-				MarkdownDescription: "The namespace of the tables that the query names without one, or `\"\"` for none. Left out, a new view takes its own and an existing one keeps what it has.",
+				MarkdownDescription: "The namespace of the tables that the query names without one, or `\"\"` for none. Left out, it is the view's own, and follows the view when that moves; an imported view keeps another that it has.",
 			},
 			"properties": propertiesAttribute(),
 			"uuid":       schema.StringAttribute{Computed: true, PlanModifiers: keep, MarkdownDescription: "The view's UUID, which renames keep."},
@@ -116,6 +116,12 @@ func (r *viewResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	}
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
 	replaceIfMoved(r.Session, state.Catalog, plan.Catalog, resp)
+	var declared types.String
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("default_namespace"), &declared)...)
+	if declared.IsNull() && sameNamespace(state.DefaultNamespace, state.Namespace) && !sameNamespace(plan.Namespace, state.Namespace) {
+		plan.DefaultNamespace = plan.Namespace
+		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("default_namespace"), plan.Namespace)...)
+	}
 	before, _ := state.definition()
 	after, known := plan.definition()
 	if !known {
