@@ -30,7 +30,7 @@ const (
 	maxDecoders = 8
 	maxFetches  = 64
 	// collectEveryBytes caps the garbage that fetched files leave, which the collector alone would let grow as large as all that is live.
-	collectEveryBytes = 16 << 20
+	collectEveryBytes = 12 << 20
 )
 
 // Cache is what all reads in one process share: what was last read of manifests and manifest lists, which never change,

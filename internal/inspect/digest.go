@@ -30,6 +30,12 @@ type digestWriter struct {
 	previous [4][]byte
 }
 
+func newDigestWriter(m *Manifest) *digestWriter {
+	const usualEntryBytes = 128
+	files, _ := m.Files.live()
+	return &digestWriter{written: make(digest, 0, min(max(files, 0), maxDigestBytes/usualEntryBytes)*usualEntryBytes)}
+}
+
 func (w *digestWriter) overflowed() bool { return len(w.written) > maxDigestBytes }
 
 func (w *digestWriter) add(e *entry) {

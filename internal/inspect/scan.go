@@ -54,7 +54,7 @@ func (r *Reader) scan(ctx context.Context, manifests []*Manifest, s scan) error 
 func (r *Reader) liveEntries(ctx context.Context, m *Manifest, columns []int64, visit func(*entry)) error {
 	if len(columns) == 0 && m.Length <= maxDigestedLength {
 		kept, err := r.cache.digests.get(ctx, r.digestKey(m), func() ([]byte, error) {
-			var w digestWriter
+			w := newDigestWriter(m)
 			// Others may be waiting for this digest, so it outlives the read that started it.
 			if err := r.readManifest(context.WithoutCancel(ctx), m, nil, w.add); err != nil || w.overflowed() {
 				return nil, err
