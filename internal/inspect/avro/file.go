@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 )
@@ -27,7 +29,7 @@ type Reader struct {
 	schemaText string
 	schema     *Node
 	block      []byte
-	flate      inflater
+	flate      io.ReadCloser
 	zstd       *zstd.Decoder
 }
 
@@ -121,9 +123,25 @@ func (f *File) Records(maxBytes int, read func(*Decoder)) error {
 	return nil
 }
 
-func (r *Reader) inflate(block []byte) (_ []byte, err error) {
-	r.block, err = r.flate.inflate(r.block, block)
-	return r.block, err
+func (r *Reader) inflate(block []byte) ([]byte, error) {
+	if resettable, used := r.flate.(flate.Resetter); !used {
+		r.flate = flate.NewReader(bytes.NewReader(block))
+	} else if err := resettable.Reset(bytes.NewReader(block), nil); err != nil {
+		return nil, err
+	}
+	// io.ReadAll would allocate for every block, and four times the limit on the way to it.
+	for r.block = r.block[:0]; len(r.block) <= MaxBlockBytes; {
+		if len(r.block) == cap(r.block) {
+			r.block = append(make([]byte, 0, min(max(4*cap(r.block), 256<<10+1), MaxBlockBytes+1)), r.block...)
+		}
+		n, err := r.flate.Read(r.block[len(r.block):cap(r.block)])
+		if r.block = r.block[:len(r.block)+n]; errors.Is(err, io.EOF) {
+			return r.block, nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return nil, errBlockTooLarge
 }
 
 func (r *Reader) unzstd(block []byte) (_ []byte, err error) {
