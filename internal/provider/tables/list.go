@@ -143,19 +143,16 @@ func (l *lister) find(ctx context.Context, client *catalog.Client, within types.
 	if root != nil {
 		namespaces = slices.Insert(namespaces, 0, root)
 	}
-	var found []catalog.Ident
+	found, err := catalog.ListEach(ctx, namespaces, func(ctx context.Context, namespace []string) ([]catalog.Ident, error) {
+		return l.objects(client, ctx, namespace)
+	})
+	// A namespace that could not be looked into is passed on, to be named in a warning.
 	for _, namespace := range namespaces {
 		if catalog.CheckNamespace(namespace) != nil {
 			found = append(found, catalog.Ident{Namespace: namespace})
-			continue
 		}
-		objects, err := l.objects(client, ctx, namespace)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, objects...)
 	}
-	return found, nil
+	return found, err
 }
 
 func (l *lister) result(ctx context.Context, req list.ListRequest, client *catalog.Client, catalogName types.String, id catalog.Ident) list.ListResult {
