@@ -49,13 +49,17 @@ resource "lakehouse_table" "this" {
 
   lifecycle {
     precondition {
+      condition     = alltrue([for key in ["namespace", "name", "columns"] : try(each.value[key], null) != null])
+      error_message = "The file ${each.key} must give namespace, name and columns."
+    }
+    precondition {
       condition     = length(setsubtract(keys(each.value), local.keys)) == 0
       error_message = "The file ${each.key} has unknown keys: ${join(", ", setsubtract(keys(each.value), local.keys))}. The keys are ${join(", ", local.keys)}."
     }
     # Terraform would turn YAML's no into "false" and 010 into "10" before the provider could object.
     precondition {
       condition = alltrue([
-        for value in concat([each.value.namespace, each.value.name], try(values(each.value.properties), [])) : value == try(tostring(value), null)
+        for value in concat([try(each.value.namespace, ""), try(each.value.name, "")], try(values(each.value.properties), [])) : value == try(tostring(value), null)
       ])
       error_message = "In the file ${each.key}, namespace, name and the values of properties must be strings. Put numbers, true, false, yes and no in quotes."
     }

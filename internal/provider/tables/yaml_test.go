@@ -48,10 +48,11 @@ func TestYAMLAsPeopleSaveIt(t *testing.T) {
 		save("bare_no", "name: total", "name: no")
 		save("octal", "name: quantity", "name: 010")
 		save("misspelt", "partition_by:", "partitioned_by:")
+		save("homeless", "namespace: sales\n", "")
 		save("version", `"134217728"`, "1.10")
 		save("split", "partition_by:\n  - day(ordered_at)\n  - bucket(16, id)", "partition_by: [bucket(16, id)]")
 		containsAll(t, l.PlanFails(), "is the boolean false, not a string", "Invalid column items.element", "is the number 10", "unknown keys: partitioned_by",
-			"In the file version", `"bucket(16"`, "In YAML")
+			"In the file version", "file homeless must give", `"bucket(16"`, "In YAML")
 	})
 }
 
