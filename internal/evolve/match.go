@@ -105,7 +105,7 @@ func (m *matching) dropped(s *slot) bool { return s.swapped || s.heir == nil && 
 
 // mayDrop is true only of a field that was declared and that the entry is meant for, so that a stale one never drops a later namesake.
 func (m *matching) mayDrop(s *slot) bool {
-	return s.owned != nil && m.at.named(m.drop, s.name()) && !slices.Contains(m.planner.owned.Spared, s.owned.ID)
+	return s.owned != nil && m.at.named(m.drop, s.name()) && !slices.Contains(m.owned.Spared, s.owned.ID)
 }
 
 func (m *matching) undeclared(name string) *slot {

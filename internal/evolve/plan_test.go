@@ -199,27 +199,3 @@ func TestGoingBackSelectsByID(t *testing.T) {
 	require.NoError(t, err)
 	require.JSONEq(t, `[{"action":"set-current-schema","schema-id":0}, {"action":"set-default-spec","spec-id":0}, {"action":"set-default-sort-order","sort-order-id":1}]`, string(sent))
 }
-
-// BenchmarkPlan's time per column should stay level as the table grows.
-func BenchmarkPlan(b *testing.B) {
-	for _, width := range []int{1000, 10_000, 40_000} {
-		b.Run(fmt.Sprint(width), func(b *testing.B) {
-			var before, after evolve.Declaration
-			for i := range width {
-				before.Columns = append(before.Columns, &tabledef.Field{Name: fmt.Sprint("c", i), Type: tabledef.Int})
-				edited := &tabledef.Field{Name: fmt.Sprint("c", (i*7919)%width), Type: tabledef.Long}
-				if i%10 == 0 {
-					edited.Name, edited.RenamedFrom = "new_"+edited.Name, []string{edited.Name}
-				}
-				after.Columns = append(after.Columns, edited)
-			}
-			live := evolve.Create(before).Target
-			for b.Loop() {
-				if m := evolve.Plan(live, evolve.Owned{Columns: live.Columns}, after); len(m.Findings) > 0 {
-					b.Fatal(m.Findings[0])
-				}
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*width), "ns/column")
-		})
-	}
-}

@@ -47,7 +47,7 @@ func parse(t *testing.T, text string) (fields []*tabledef.Field, known bool, pro
 	var diags diag.Diagnostics
 	fields, known = columns.Parse(value, &diags)
 	for _, d := range diags {
-		problems += d.Summary() + ": " + d.Detail() + "\n" //nolint:modernize // a handful
+		problems += d.Summary() + ": " + d.Detail() + "\n"
 	}
 	return fields, known, problems
 }

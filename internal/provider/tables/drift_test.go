@@ -237,3 +237,19 @@ func TestAnotherRestCatalogIsNoDeletion(t *testing.T) {
 	l.Config(l.cat.ProviderBlock(), table).Apply()
 	containsAll(t, l.Config(l.box.NewCatalog("other").ProviderBlock(), table).PlanFails(), "now set to another catalog")
 }
+
+// R2 reports a race that it lost itself with 400, and a property that it will never accept with 409.
+func TestOnlyALostRaceIsCommittedAgain(t *testing.T) {
+	t.Parallel()
+	for kind, status := range map[string]int{"ConcurrentUpdateError": 400, "FailedToSetProperties": 409} {
+		table, box, cat, body := instance(t)
+		require.NoError(t, table.Apply(body(cols("id:long"))))
+		box.FailOnce(sandbox.Fault{Status: status, ContentType: "application/json", Body: fmt.Sprintf(`{"error":{"type":%q}}`, kind)}, sandbox.Request.IsWrite)
+		if err := table.Apply(body(cols("id:long", "n:int"))); status == 400 {
+			require.NoError(t, err)
+			require.Equal(t, "id=1 n=2", fields(cat))
+		} else {
+			require.ErrorContains(t, err, kind)
+		}
+	}
+}
