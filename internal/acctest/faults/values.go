@@ -2,6 +2,7 @@ package faults
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"sync"
 	"testing"
@@ -26,7 +27,7 @@ var schemas = sync.OnceValue(func() *tfprotov6.GetProviderSchemaResponse {
 })
 
 func typeOf(schema *tfprotov6.Schema) (t cty.Type) {
-	encoded, err := schema.ValueType().MarshalJSON() //nolint:staticcheck // the only way from one type system to the other
+	encoded, err := json.Marshal(schema.ValueType())
 	if err == nil {
 		err = t.UnmarshalJSON(encoded)
 	}
