@@ -32,15 +32,15 @@ func BenchmarkManifestScan(b *testing.B) {
 	for _, writer := range []string{"pyiceberg", "java"} {
 		b.Run(writer, func(b *testing.B) {
 			records := l.addTable(writer, writer, 200, 1)
-			python := func(script string) timing {
-				return median(b, 1, func() acctest.Result { return l.catalog.TryPython(fmt.Sprintf(script, writer, records)) })
+			python := func(script string) command {
+				return func() acctest.Result { return l.catalog.TryPython(fmt.Sprintf(script, writer, records)) }
 			}
-			inspect, loop := python(pyIcebergPartitions), python(pyIcebergLoop)
-			for _, cli := range clis {
-				ours := timePlan(b, l.partitionsPlan(cli, writer, records), 3)
+			times := medians(b, 3, plan(l.partitionsPlan(clis[0], writer, records)), plan(l.partitionsPlan(clis[1], writer, records)),
+				python(pyIcebergPartitions), python(pyIcebergLoop))
+			for i, cli := range clis {
 				workload := fmt.Sprintf("partitions of 200,000 files (%s layout), %s plan", writer, cli)
-				reportSpeedup(workload+", beside PyIceberg's inspect.partitions()", ours, inspect, 8)
-				reportSpeedup(workload+", beside a PyIceberg loop", ours, loop, 2.5)
+				reportSpeedup(workload+", beside PyIceberg's inspect.partitions()", times[i], times[2], 8)
+				reportSpeedup(workload+", beside a PyIceberg loop", times[i], times[3], 2.5)
 			}
 		})
 	}
@@ -49,19 +49,18 @@ func BenchmarkManifestScan(b *testing.B) {
 func BenchmarkManifestScanLimits(b *testing.B) {
 	l := newLake(b)
 	w := l.partitionsPlan(acctest.Terraform, "events", l.addTable("events", "pyiceberg", 200, 1))
-	base := timePlan(b, w, 3)
 	reportMemory("partitions of 200,000 files, provider's peak", providerPeakMB(b, w, "plan"), 150)
 
-	b.Run("latency", func(b *testing.B) {
+	times := medians(b, 5, plan(w), func() acctest.Result {
 		l.SetDelay("s3", 50*time.Millisecond)
 		defer l.SetDelay("s3", 0)
-		reportExtra("partitions of 200,000 files, 50 ms added to each storage request", timePlan(b, w, 3), base, 500*time.Millisecond)
+		return plan(w)()
 	})
-	b.Run("tenfold", func(b *testing.B) {
-		large := l.partitionsPlan(acctest.Terraform, "large", l.addTable("large", "pyiceberg", 2000, 1))
-		reportGrowth("partitions of 2,000,000 files, beside 200,000", timePlan(b, large, 1), base, 10)
-		reportMemory("partitions of 2,000,000 files, provider's peak", providerPeakMB(b, large, "plan"), 150)
-	})
+	reportExtra("partitions of 200,000 files, 50 ms added to each storage request", times[1], times[0], 500*time.Millisecond)
+
+	large := l.partitionsPlan(acctest.Terraform, "large", l.addTable("large", "pyiceberg", 2000, 1))
+	reportGrowth("partitions of 2,000,000 files, beside 200,000", once(b, plan(large)), times[0], 10)
+	reportMemory("partitions of 2,000,000 files, provider's peak", providerPeakMB(b, large, "plan"), 150)
 }
 
 func BenchmarkLongHistory(b *testing.B) {
@@ -69,9 +68,8 @@ func BenchmarkLongHistory(b *testing.B) {
 	l.addTable("events", "java", 1, 10_000)
 	first := acctest.SnapshotID(1)
 	for _, cli := range clis {
-		w := userWorkspace(l.Sandbox, cli)
 		// Without something of the provider's to plan, the CLI would not even start it.
-		empty := timePlan(b, w.Config(`data "lakehouse_namespaces" "none" { count = 0 }`), 5)
+		empty := userWorkspace(l.Sandbox, cli).Config(`data "lakehouse_namespaces" "none" { count = 0 }`)
 		for _, c := range [][3]string{
 			{"snapshots", "", "self.total == 10000"},
 			{"snapshots", fmt.Sprintf(`since_snapshot_id = "%d"`, first), "self.total == 9999"},
@@ -79,8 +77,8 @@ func BenchmarkLongHistory(b *testing.B) {
 			{"snapshot", `as_of = "2024-01-01T00:01:30Z"`, fmt.Sprintf(`self.snapshot_id == "%d"`, first)},
 			{"drift", fmt.Sprintf(`since_snapshot_id = "%d"`, first), "self.ok"},
 		} {
-			ours := timePlan(b, w.Config(l.source(c[0], "events", c[1], c[2])), 3)
-			reportExtra(fmt.Sprintf("%s {%.17s} of 10,000 snapshots, %s plan, beside an empty plan", c[0], c[1], cli), ours, empty, 500*time.Millisecond)
+			times := medians(b, 5, plan(userWorkspace(l.Sandbox, cli).Config(l.source(c[0], "events", c[1], c[2]))), plan(empty))
+			reportExtra(fmt.Sprintf("%s {%.17s} of 10,000 snapshots, %s plan, beside an empty plan", c[0], c[1], cli), times[0], times[1], 500*time.Millisecond)
 		}
 	}
 }
@@ -93,7 +91,7 @@ func BenchmarkDataSources(b *testing.B) {
 	run := func(size, kind, name, arguments, condition string) {
 		for _, cli := range clis {
 			w := userWorkspace(l.Sandbox, cli).Config(l.source(kind, name, arguments, condition))
-			reportTime(fmt.Sprintf("%s {%s}, %s, %s plan", kind, arguments, size, cli), timePlan(b, w, 1))
+			reportTime(fmt.Sprintf("%s {%s}, %s, %s plan", kind, arguments, size, cli), once(b, plan(w)))
 		}
 	}
 	for _, size := range [][2]string{{"small", "1,000 files"}, {"large", "200,000 files"}} {
@@ -114,7 +112,7 @@ func BenchmarkDataSources(b *testing.B) {
 		}
 		for _, cli := range clis {
 			w := userWorkspace(l.Sandbox, cli).Config(l.source("files", size[0], "limit = 1000\n"+stats, `self.files[999].stats["c2"].lower != null`))
-			reportTime(fmt.Sprintf("files {limit = 1000, 3 columns' statistics}, %s, %s plan", size[1], cli), timePlan(b, w, 1))
+			reportTime(fmt.Sprintf("files {limit = 1000, 3 columns' statistics}, %s, %s plan", size[1], cli), once(b, plan(w)))
 		}
 	}
 

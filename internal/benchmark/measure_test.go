@@ -23,18 +23,37 @@ func (t timing) String() string {
 	return fmt.Sprintf("%.2f s (CPU %.2f)", t.wall.Seconds(), t.cpu.Seconds())
 }
 
-// median runs a command that must succeed several times, and keeps the middle run.
-func median(b *testing.B, runs int, run func() acctest.Result) timing {
+// command must succeed.
+type command func() acctest.Result
+
+// medians runs commands in turn, so that a slow spell of the machine hits them all, and keeps each one's middle run.
+func medians(b *testing.B, rounds int, commands ...command) []timing {
 	b.Helper()
-	timings := make([]timing, runs)
-	for i := range timings {
-		started := time.Now()
-		result := run()
-		timings[i] = timing{time.Since(started), result.State.UserTime() + result.State.SystemTime()}
-		require.Zero(b, result.ExitCode, result.Output)
+	runs := make([][]timing, len(commands))
+	for range rounds {
+		for i, run := range commands {
+			started := time.Now()
+			result := run()
+			runs[i] = append(runs[i], timing{time.Since(started), result.State.UserTime() + result.State.SystemTime()})
+			require.Zero(b, result.ExitCode, result.Output)
+		}
 	}
-	slices.SortFunc(timings, func(a, b timing) int { return cmp.Compare(a.wall, b.wall) })
-	return timings[runs/2]
+	middles := make([]timing, len(commands))
+	for i, timings := range runs {
+		slices.SortFunc(timings, func(a, b timing) int { return cmp.Compare(a.wall, b.wall) })
+		middles[i] = timings[rounds/2]
+	}
+	return middles
+}
+
+func once(b *testing.B, run command) timing {
+	b.Helper()
+	return medians(b, 1, run)[0]
+}
+
+// plan fails if the plan would change anything.
+func plan(w *acctest.Workspace) command {
+	return func() acctest.Result { return w.Try("plan", "-detailed-exitcode") }
 }
 
 // userWorkspace undoes the tests' tuning of the garbage collector, which users do not have.
@@ -42,11 +61,6 @@ func userWorkspace(box *acctest.Sandbox, cli acctest.CLI) *acctest.Workspace {
 	w := box.Workspace(cli)
 	w.Env = append(w.Env, "GOGC=100")
 	return w
-}
-
-func timePlan(b *testing.B, w *acctest.Workspace, runs int) timing {
-	b.Helper()
-	return median(b, runs, func() acctest.Result { return w.Try("plan") })
 }
 
 var (

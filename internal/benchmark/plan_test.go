@@ -95,24 +95,19 @@ func apacheStack(b *testing.B, cli acctest.CLI, count, width int) *stack {
 	})
 }
 
-func (s *stack) time(runs int, args ...string) timing {
-	return median(s.b, runs, func() acctest.Result { return s.Try(args...) })
+func (s *stack) time(args ...string) timing {
+	return once(s.b, func() acctest.Result { return s.Try(args...) })
 }
 
+// timeApply also sets the delay of all later requests, and counts them from here on.
 func (s *stack) timeApply(delay time.Duration) timing {
 	s.box.SetDelay(sandbox.Catalog, delay)
-	return s.time(1, "apply", "-auto-approve")
-}
-
-// timeEmptyPlan fails if the plan is not empty.
-func (s *stack) timeEmptyPlan(delay time.Duration, runs int) (t timing, requests int) {
-	s.box.SetDelay(sandbox.Catalog, delay)
-	s.box.ResetRequests()
-	t = s.time(runs, "plan", "-detailed-exitcode")
-	return t, len(s.box.Requests()) / runs
+	defer s.box.ResetRequests()
+	return s.time("apply", "-auto-approve")
 }
 
 func BenchmarkTables(b *testing.B) {
+	const rounds = 3
 	for _, cli := range clis {
 		for _, c := range []struct {
 			count, width     int
@@ -123,22 +118,22 @@ func BenchmarkTables(b *testing.B) {
 			b.Run(name, func(b *testing.B) {
 				ours := ourStack(b, cli, c.count, c.width)
 				created := ours.timeApply(c.delay)
-				planned, requests := ours.timeEmptyPlan(c.delay, 5)
+				if os.Getenv(apacheVariable) == "" {
+					reportTime("create "+name, created)
+					reportTime("no-op plan of "+name, medians(b, rounds, plan(ours.Workspace))[0])
+				} else {
+					apache := apacheStack(b, cli, c.count, c.width)
+					reportSpeedup("create "+name+", beside Apache's", created, apache.timeApply(c.delay), c.create)
+					times := medians(b, rounds, plan(ours.Workspace), plan(apache.Workspace))
+					requests := fmt.Sprintf("%d requests to %d", len(ours.box.Requests())/rounds, len(apache.box.Requests())/rounds)
+					reportSpeedup(fmt.Sprintf("no-op plan of %s, beside Apache's (%s)", name, requests), times[0], times[1], c.noChange)
+				}
 				if c.delay == 0 && c.noChange > 0 {
 					floor := floorStack(b, cli, c.count, c.width)
 					floor.Apply()
-					lowest, _ := floor.timeEmptyPlan(0, 5)
-					reportGrowth("no-op plan of "+name+", beside the floor", planned, lowest, 1.25)
+					times := medians(b, rounds, plan(ours.Workspace), plan(floor.Workspace))
+					reportGrowth("no-op plan of "+name+", beside the floor", times[0], times[1], 1.25)
 				}
-				if os.Getenv(apacheVariable) == "" {
-					reportTime("create "+name, created)
-					reportTime("no-op plan of "+name, planned)
-					return
-				}
-				apache := apacheStack(b, cli, c.count, c.width)
-				reportSpeedup("create "+name+", beside Apache's", created, apache.timeApply(c.delay), c.create)
-				theirs, theirRequests := apache.timeEmptyPlan(c.delay, 1)
-				reportSpeedup(fmt.Sprintf("no-op plan of %s, beside Apache's (%d requests to %d)", name, requests, theirRequests), planned, theirs, c.noChange)
 			})
 		}
 	}
@@ -168,9 +163,8 @@ func BenchmarkThousandTables(b *testing.B) {
 	for _, cli := range clis {
 		few, many := withRemoteState(b, cli, 100), withRemoteState(b, cli, 1000)
 		reportGrowth("create 1,000 tables, beside 100, "+string(cli), many.timeApply(0), few.timeApply(0), 11)
-		hundred, _ := few.timeEmptyPlan(0, 3)
-		thousand, _ := many.timeEmptyPlan(0, 1)
-		reportGrowth("no-op plan of 1,000 tables, beside 100, "+string(cli), thousand, hundred, 11)
+		times := medians(b, 1, plan(many.Workspace), plan(few.Workspace))
+		reportGrowth("no-op plan of 1,000 tables, beside 100, "+string(cli), times[0], times[1], 11)
 		reportMemory("provider's memory in that plan, "+string(cli), providerPeakMB(b, many.Workspace, "plan"), 300)
 	}
 }

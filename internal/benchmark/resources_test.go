@@ -72,8 +72,8 @@ func BenchmarkResources(b *testing.B) {
 			for _, r := range resourceBodies {
 				s.Config(fmt.Sprintf("resource %q \"r\" {\ncount = %d\n%s\n}", r[0], count, r[1]))
 				var times []string
-				for _, command := range []string{"apply -auto-approve", "plan -detailed-exitcode", "apply -auto-approve -var=edited=true", "destroy -auto-approve -var=edited=true"} {
-					times = append(times, fmt.Sprintf("%.2f", s.time(1, strings.Fields(command)...).wall.Seconds()))
+				for _, line := range []string{"apply -auto-approve", "plan -detailed-exitcode", "apply -auto-approve -var=edited=true", "destroy -auto-approve -var=edited=true"} {
+					times = append(times, fmt.Sprintf("%.2f", s.time(strings.Fields(line)...).wall.Seconds()))
 				}
 				rows = append(rows, row{workload: fmt.Sprintf("create, plan, update, destroy %d x %s, %s", count, r[0], cli), ours: strings.Join(times, ", ") + " s"})
 			}
@@ -96,13 +96,13 @@ func BenchmarkAdoption(b *testing.B) {
 
 		s := workspace(acctest.Terraform)
 		s.CopyFrom("examples/adopt/terraform")
-		report("query and generate", acctest.Terraform, s.time(1, "query", "-generate-config-out=generated.tf"))
-		report("import", acctest.Terraform, s.time(1, "apply", "-auto-approve"))
+		report("query and generate", acctest.Terraform, s.time("query", "-generate-config-out=generated.tf"))
+		report("import", acctest.Terraform, s.time("apply", "-auto-approve"))
 
 		lister, s := workspace(acctest.OpenTofu), workspace(acctest.OpenTofu)
 		lister.CopyFrom("examples/adopt/opentofu").Apply()
 		s.Config(lister.Output("imports").Str)
-		report("plan and generate", acctest.OpenTofu, s.time(1, "plan", "-generate-config-out=generated.tf"))
-		report("import", acctest.OpenTofu, s.time(1, "apply", "-auto-approve"))
+		report("plan and generate", acctest.OpenTofu, s.time("plan", "-generate-config-out=generated.tf"))
+		report("import", acctest.OpenTofu, s.time("apply", "-auto-approve"))
 	}
 }
