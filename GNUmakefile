@@ -35,13 +35,15 @@ tools:
 # Each program is started through env, because make itself searches the PATH that it was started with.
 lint:
 	@.ci/tools golangci-lint actionlint terraform
+	go vet ./...
 	env golangci-lint run
 	env actionlint $(shell find .github examples -path '*/workflows/*.yml')
 	env terraform fmt -check -diff -recursive examples
 
+# lint has run vet already.
 test: tools lint
-	env -u LAKEHOUSE_LIVE go test -count=1 -timeout 30m ./...
-	env CGO_ENABLED=1 go test -race -count=1 -run '^TestRacingMigrations$$' ./internal/provider/tables
+	env -u LAKEHOUSE_LIVE go test -vet=off -count=1 -timeout 30m ./...
+	env CGO_ENABLED=1 go test -race -vet=off -count=1 -run '^TestRacingMigrations$$' ./internal/provider/tables
 
 # Creates and deletes buckets and tokens in a real Cloudflare account.
 test-live:
