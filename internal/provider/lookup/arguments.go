@@ -100,6 +100,15 @@ func snapshotArguments() arguments {
 	})
 }
 
+// selectedID reports the id twice, because the CLI plans a read that waits for the apply with `snapshot_id` as it was written.
+func selectedID[T any](get func(T) *string) outputs[T] {
+	return outputs[T]{
+		"snapshot_id": text("", get),
+		"selected_snapshot_id": text("The same as `snapshot_id` after the read, but unknown until then. "+
+			"Refer to this one where both `snapshot_id` and `previous` are given.", get),
+	}
+}
+
 func (r *request) selector(ctx context.Context) inspect.Selector {
 	return inspect.Selector{
 		ID: parsed(ctx, r, "snapshot_id", inspect.ParseSnapshotID), Ref: r.text(ctx, "ref"), AsOf: parsed(ctx, r, "as_of", session.ParseTime),

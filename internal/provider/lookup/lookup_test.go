@@ -72,6 +72,20 @@ func TestSelectorsAndLimits(t *testing.T) {
 	})
 }
 
+func TestSteppingBackFromAnIDDuringApply(t *testing.T) {
+	t.Parallel()
+	l := newLake(t)
+	syntheticOrders(t, "orders", 2, 1).Register(l.Sandbox, "sales", "orders")
+	selector := "depends_on = [terraform_data.job]\nprevious = 1\nsnapshot_id = " + id(2)
+	w := l.Workspace(acctest.Terraform).Config(l.source("snapshot", "it", "orders", selector), l.source("files", "it", "orders", selector), `
+resource "terraform_data" "job" {}
+resource "terraform_data" "pins" {
+  input = "${data.lakehouse_snapshot.it.selected_snapshot_id} ${data.lakehouse_files.it.selected_snapshot_id}"
+}`)
+	w.Apply()
+	require.Equal(t, id(1)+" "+id(1), w.Resources()["terraform_data.pins"].Get("output.value").Str)
+}
+
 // failures plans a configuration of which every block must fail, each with its own message.
 func failures(t *testing.T, w *acctest.Workspace, blocks map[string]string) {
 	t.Helper()

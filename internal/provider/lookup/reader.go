@@ -33,7 +33,7 @@ type ofSnapshot[T any] struct {
 
 // snapshotSource completes a data source that reads the selected snapshot: it adds the selectors, and reports the snapshot's id.
 func snapshotSource[T any](s source[T], read func(context.Context, *request, *inspect.Reader) (T, error)) *source[ofSnapshot[T]] {
-	all := outputs[ofSnapshot[T]]{"snapshot_id": text("", func(of ofSnapshot[T]) *string { return of.snapshotID })}
+	all := selectedID(func(of ofSnapshot[T]) *string { return of.snapshotID })
 	for name, out := range s.outputs {
 		all[name] = from(out, func(of ofSnapshot[T]) T { return of.result })
 	}

@@ -122,7 +122,7 @@ func NewSnapshot() datasource.DataSource {
 		description: "One snapshot of a table, by id, branch, tag or time; by default the current one. A selector that matches nothing is an error, " +
 			"and a table without snapshots gives nulls. It reads table metadata only, and needs no access to storage.",
 		arguments: snapshotArguments(),
-		outputs: merged(through(snapshotOutputs(), func(s selected) *table.Snapshot { return s.snapshot }), outputs[selected]{
+		outputs: merged(through(snapshotOutputs(), func(s selected) *table.Snapshot { return s.snapshot }), selectedID(func(s selected) *string { return idOf(s.snapshot) }), outputs[selected]{
 			"columns": columnList("The columns that the snapshot was written under, in the form that `lakehouse_table` takes. Null if the table no longer records them.",
 				func(s selected) []*tabledef.Field { return s.columns }),
 		}),
