@@ -30,7 +30,7 @@ func (p *planner) bind(argument string, path tabledef.Path) tabledef.Lineage {
 		}
 	}
 	if hint == "" {
-		hint = tabledef.Suggest(path.String(), paths)
+		hint = tabledef.Suggest(path.String(), paths) + " Write a declared column's name there, or take the entry out."
 	}
 	p.refuseIn(argument, CodeUnknownColumn, path, "%s names a column that is not in columns.%s", argument, hint)
 	return nil
