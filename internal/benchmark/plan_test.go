@@ -99,10 +99,9 @@ func (s *stack) time(args ...string) timing {
 	return once(s.b, func() acctest.Result { return s.Try(args...) })
 }
 
-// timeApply also sets the delay of all later requests, and counts them from here on.
+// timeApply also sets the delay of all later requests.
 func (s *stack) timeApply(delay time.Duration) timing {
 	s.box.SetDelay(sandbox.Catalog, delay)
-	defer s.box.ResetRequests()
 	return s.time("apply", "-auto-approve")
 }
 
@@ -124,6 +123,8 @@ func BenchmarkTables(b *testing.B) {
 				} else {
 					apache := apacheStack(b, cli, c.count, c.width)
 					reportSpeedup("create "+name+", beside Apache's", created, apache.timeApply(c.delay), c.create)
+					ours.box.ResetRequests()
+					apache.box.ResetRequests()
 					times := medians(b, rounds, plan(ours.Workspace), plan(apache.Workspace))
 					requests := fmt.Sprintf("%d requests to %d", len(ours.box.Requests())/rounds, len(apache.box.Requests())/rounds)
 					reportSpeedup(fmt.Sprintf("no-op plan of %s, beside Apache's (%s)", name, requests), times[0], times[1], c.noChange)
